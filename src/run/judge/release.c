@@ -171,8 +171,9 @@ static enum truth judge_glob(const char *word, const struct release *release)
 /* Takes @len bytes and the separators after them off @text. */
 static char *take_word(const char **text, size_t len)
 {
-	char *word = xasprintf("%.*s", (int)len, *text);
+	char *word = xmemdup(*text, len + 1);
 
+	word[len] = '\0';
 	*text += len;
 	*text += strspn(*text, SEPARATORS);
 	return word;

@@ -9,12 +9,12 @@
 
 static char *trimmed_copy(const char *text)
 {
-	size_t len;
+	char *copy = xstrdup(text + strspn(text, BLANKS));
+	size_t len = strlen(copy);
 
-	text += strspn(text, BLANKS);
-	for (len = strlen(text); len && strchr(BLANKS, text[len - 1]); len--)
-		;
-	return xasprintf("%.*s", (int)len, text);
+	while (len && strchr(BLANKS, copy[len - 1]))
+		copy[--len] = '\0';
+	return copy;
 }
 
 static const struct field {

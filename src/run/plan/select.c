@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,9 @@ bool entry_is_named(const struct entry *entry, const char *pattern)
 {
 	char *end;
 
+	/* Start-up tries each known failure on each case, and most end here. */
+	if (isalpha((u8)*pattern) && *pattern != *entry->name)
+		return false;
 	if (is_number(pattern))
 		return strtoull(pattern, &end, 10) == entry->suite->number &&
 		       (!*end ||

@@ -27,8 +27,10 @@ static bool is_this_arch(const struct xfail_values *globs)
 {
 	struct utsname system = {};
 	char name[2 * sizeof(system.machine)];
-	bool matches = !globs->nr;
+	bool matches = false;
 
+	if (!globs->nr)
+		return true;
 	uname(&system);
 	snprintf(name, sizeof(name), "%s%s", system.machine,
 		 kernel_word_size() == sizeof(long) ? "" : "-compat");
@@ -49,23 +51,27 @@ static bool in_force(const struct xfail *xfail)
 	       is_this_arch(&xfail->fields[XFAIL_ARCH]);
 }
 
-/* Returns whether it names any case. */
-static bool attach(const struct xfail *xfail, enum xfail_source source,
+static bool names_any_case(const struct xfail *xfail,
+			   const struct catalog *catalog)
+{
+	for (size_t i = 0; i < catalog->nr; i++) {
+		if (entry_is_named(&catalog->entries[i], xfail->pattern))
+			return true;
+	}
+	return false;
+}
+
+static void attach(const struct xfail *xfail, enum xfail_source source,
 		   struct catalog *catalog)
 {
-	const bool holds = in_force(xfail);
-	bool found = false;
-
+	if (!in_force(xfail))
+		return;
 	for (size_t i = 0; i < catalog->nr; i++) {
 		struct xfail_refs *refs = &catalog->entries[i].xfails[source];
 
-		if (!entry_is_named(&catalog->entries[i], xfail->pattern))
-			continue;
-		found = true;
-		if (holds)
+		if (entry_is_named(&catalog->entries[i], xfail->pattern))
 			*array_push(refs->items, refs->nr) = xfail;
 	}
-	return found;
 }
 
 static bool parse(const char *name, const char *text, size_t len,
@@ -89,7 +95,9 @@ bool xfail_load(const char *path, struct xfail_list *list,
 	for (size_t i = first; good && i < list->nr; i++) {
 		const struct xfail *xfail = list->items[i];
 
-		if (!attach(xfail, XFAIL_LISTED, catalog))
+		if (names_any_case(xfail, catalog))
+			attach(xfail, XFAIL_LISTED, catalog);
+		else
 			complain("%s:%u: warning: no case matches '%s'", path,
 				 xfail->line, xfail->pattern);
 	}
