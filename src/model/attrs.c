@@ -21,6 +21,7 @@ struct part {
 			.attr = {.name = (bits_of) } \
 		}                                    \
 	}
+/* It prints the value of @macro, whose name a stand-alone program lacks. */
 #define NUMBER(mask, name, macro) PART(mask, name, macro)
 #define SOURCE(name) BIT_ULL(COUNTS_##name)
 #define WORDS (SOURCE(WORD0) | SOURCE(WORD1) | SOURCE(WORD2))
@@ -34,7 +35,7 @@ static const struct part source_parts[] = {
 	PART(SOURCE(TRACEPOINT) | SOURCE(UPROBE), type, PERF_TYPE_TRACEPOINT),
 	PART(WORDS, type, PERF_TYPE_BREAKPOINT),
 	PART(WORDS, bp_type, HW_BREAKPOINT_W),
-	PART(WORDS, bp_len, HW_BREAKPOINT_LEN_4),
+	PART(WORDS, bp_len, sizeof(long)),
 	PART(SOURCE(WORD0), bp_addr, WATCHED_WORD(0)),
 	PART(SOURCE(WORD1), bp_addr, WATCHED_WORD(1)),
 	PART(SOURCE(WORD2), bp_addr, WATCHED_WORD(2)),

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/unit.h"
+#include "model/attrs.h"
 #include "model/model.h"
 #include "model/steps_file.h"
 
@@ -295,6 +296,18 @@ static void test_poll_and_signals(void **state UNUSED)
 		       "expected signals 1 to 2, got 0");
 }
 
+/* The program may be built for another word size than the runner that wrote it. */
+static void test_watchpoint_is_a_word(void **state UNUSED)
+{
+	const struct step *step = lead_up("open e0 t0 watch0");
+	struct strbuf text = {};
+
+	assert_int_equal(step_attr(step).bp_len, sizeof(long));
+	step_attr_print(step, &text);
+	assert_non_null(strstr(text.data, ".bp_len = sizeof(long)"));
+	strbuf_release(&text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -307,6 +320,7 @@ int main(void)
 		cmocka_unit_test(test_full_ring),
 		cmocka_unit_test(test_records),
 		cmocka_unit_test(test_poll_and_signals),
+		cmocka_unit_test(test_watchpoint_is_a_word),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
