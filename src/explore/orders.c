@@ -69,7 +69,6 @@ void make_cgroups(struct trial *trial)
 
 void start_first_task(struct trial *trial, bool in_cgroup)
 {
-
 	welcome(trial, 0,
 		workload_new_in_cgroup(
 			in_cgroup ? trial->cgroups[CGROUP_FIRST] : -1));

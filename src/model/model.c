@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <stdio.h>
 
-#include "model/effects.h"
 #include "model/deeds.h"
 #include "model/drains.h"
+#include "model/effects.h"
 #include "model/model.h"
 #include "model/readings.h"
 #include "model/story.h"

@@ -46,8 +46,8 @@ struct comparison {
 	size_t nr;
 	size_t count[NO_CHANGE + 1];
 	struct word_list setbacks; /* of the run as a whole */
-	struct word_list
-		facts; /* names, of the last two runs, that differ anywhere */
+	/* The names, of the last two runs, that differ anywhere. */
+	struct word_list facts;
 };
 
 /* The caller sets the first fields. With one run, each failure is a change. */

@@ -13,9 +13,9 @@
 #include "util/quote.h"
 
 #define CPUS_MAX 16384
-#define SYSCTL(name)                             \
-	{                                        \
-#name, "/proc/sys/kernel/" #name \
+#define SYSCTL(file)                                             \
+	{                                                        \
+		.name = #file, .path = "/proc/sys/kernel/" #file \
 	}
 
 static const struct {

@@ -60,8 +60,7 @@ struct result {
 	bool unexpected_pass;
 	bool resumed; /* from the file of --resume, so the JSON has it already */
 	struct known_bug bug; /* whether it is excused or not */
-	const char
-		*fixed_by; /* a commit that would mend this failure, or NULL */
+	const char *fixed_by; /* a commit that would mend it, or NULL */
 	struct strbuf reason; /* one line without a colon */
 	struct strbuf need; /* the need that was absent */
 	struct strbuf artifact; /* the path of a hang profile */

@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 
 #include "model/steps_file.h"
-#include "report/defuse.h"
 #include "run/exec/conclude.h"
 #include "run/explore/exploration.h"
 #include "run/explore/finding_files.h"

@@ -61,7 +61,7 @@ static bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
-bool splat_starts(const char *line)
+static bool splat_starts(const char *line)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(openers); i++) {
 		if (starts_with(line, openers[i]))

@@ -16,7 +16,6 @@ struct splats {
 	bool in_trace; /* the last warning has come to its call trace */
 };
 
-bool splat_starts(const char *line);
 /* Does @line place a warning in perf, BPF or tracing code? */
 bool splat_blames_us(const char *line);
 
