@@ -414,9 +414,10 @@ static const struct test_case cases[] = {
 	CASE(8, sigtrap, "To send another user SIGTRAP also takes CAP_KILL",
 	     NEEDS(&need_cap_perfmon, &need_other_users, &need_sigtrap_bit),
 	     .faults = "permission:invert attr:sigtrap"),
+	/* A CPU's slot is reserved first, and another case may hold them all. */
 	CASE(9, kernel_breakpoint,
 	     "CAP_PERFMON is not enough for a kernel breakpoint",
-	     NEEDS(&need_cap_perfmon, &need_breakpoints),
+	     NEEDS(&need_cap_perfmon, &need_breakpoints), .exclusive = true,
 	     .faults = "accept:EPERM"),
 	CASE(10, locked_memory,
 	     "A ring past the locked-memory budget is refused",
