@@ -238,6 +238,8 @@ static void test_moved_ring(void)
 	struct perf_event_mmap_page *moved = map_raw(-1, 2, 0);
 	void *second = map_raw(event->fd, 2, 0);
 
+	ASSERT_PTR(moved);
+	ASSERT_PTR(second);
 	ring_unmap(first);
 	ASSERT(mremap(second, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
 		      moved) == moved);

@@ -382,6 +382,9 @@ static void test_frequency(void)
 	touch(child, PAGES);
 
 	EXPECT_GE(count_of(capture_event(capture, 0)), MANY_PAGES + PAGES);
+	/* The child may well have no sample, so the parent shows that some come. */
+	EXPECT_GT(records_of_thread(capture_samples(capture), parent->tid).nr,
+		  0);
 	for_each_record(sample,
 			records_of_thread(capture_samples(capture), child->tid))
 		EXPECT_GT(sample->sample.period, 1);
