@@ -3,43 +3,28 @@
 #include <bpf/btf.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "kernel/sideband/bpf_stub.h"
-#include "subject/port.h"
 #include "case/core.h"
 #include "case/pacing.h"
 #include "case/tasks.h"
 #include "filter.skel.h"
 #include "filter_cgroup.skel.h"
+#include "kernel/sideband/bpf_stub.h"
 #include "observe/kallsyms.h"
 #include "subject/bpf/pid_namespace.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/cgroup.h"
 #include "subject/paging.h"
+#include "subject/port.h"
 #include "workloads/exact.h"
+#include "workloads/paging.h"
 #include "workloads/spin.h"
-#include "workloads/syscall.h"
 
 #define KERNEL_PAGES 15
 #define USER_ADDRESS_MAX (end_of_user_space() - 1)
 #define NOBODY 65534
-
-/* Has the kernel write to @nr new pages: as many faults in kernel mode. */
-static long fault_in_kernel(long nr)
-{
-	long err = touch_pages(0);
-
-	for (long i = 0; i < nr && !err; i++) {
-		void *page = (void *)shared->touched;
-
-		err = sys_result(madvise(page, 1, MADV_DONTNEED)) ?:
-			      inline_syscall(SYS_getcpu, (long)page, 0, 0);
-	}
-	return err;
-}
 
 /* Root's uid is 0, which a broken helper might give too. Returns the uid. */
 static long leave_root(long unused UNUSED)

@@ -9,6 +9,7 @@
 #include "subject/environment.h"
 #include "subject/features.h"
 #include "subject/paging.h"
+#include "subject/scene.h"
 #include "subject/scratch.h"
 #include "subject/track.h"
 #include "util/clock.h"
@@ -17,7 +18,6 @@
 #include "workloads/spin.h"
 #include "workloads/switching.h"
 
-#define FORMAT_TIMES (READ_TIMES)
 #define SPAN_NS (200 * NSEC_PER_USEC)
 #define TRIES 1000
 #define SWITCHES 10
@@ -27,7 +27,7 @@ static struct event *count_on(enum perf_sw_ids config, struct target target)
 {
 	struct perf_event_attr attr = software_attr(config);
 
-	attr.read_format = FORMAT_TIMES;
+	attr.read_format = READ_TIMES;
 	return open_event(&attr, target);
 }
 
@@ -92,14 +92,11 @@ static void test_cpu_clock(void)
 	expect_clock(PERF_COUNT_SW_CPU_CLOCK);
 }
 
-DIMENSION(clock_event, CHOICE(PERF_COUNT_SW_TASK_CLOCK),
-	  CHOICE(PERF_COUNT_SW_CPU_CLOCK));
-
 static void test_blocked(void)
 {
 	struct workload *task = workload_new();
 	const struct event *clock =
-		count_on(setting_of(&clock_event), on_task(task->tid));
+		count_on(setting_of(&each_clock), on_task(task->tid));
 	struct reading first, last;
 
 	workload_do(task, hold_cpu, SPAN_NS);
@@ -429,7 +426,7 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_events, &need_fine_clock),
 	     .faults = "count:half count:double"),
 	CASE(3, blocked, "Clocks and times stand still while a task is blocked",
-	     NEEDS(&need_proc, &need_fine_clock), ACROSS(&clock_event),
+	     NEEDS(&need_proc, &need_fine_clock), ACROSS(&each_clock),
 	     .faults = "open:pid count:zero"),
 	CASE(4, minor_faults, "Each new page is one minor fault",
 	     NEEDS(&need_perf_events),

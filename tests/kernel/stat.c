@@ -11,6 +11,7 @@
 #include "observe/cpus.h"
 #include "subject/cgroup.h"
 #include "subject/environment.h"
+#include "subject/hotplug.h"
 #include "subject/paging.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -21,7 +22,6 @@
 #define OTHER_PAGES 15
 #define LEADER_PERIOD (PAGES / 4)
 #define BURN_NS (3 * NSEC_PER_MSEC)
-#define CPU_DIR "/sys/devices/system/cpu"
 
 static void touch_on(int cpu, struct workload *task, long pages)
 {

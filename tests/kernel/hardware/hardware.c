@@ -392,11 +392,6 @@ static void test_cache_events(void)
 	EXPECT_ERRNO(try_cache_event(0, 0, UINT8_MAX), EINVAL);
 }
 
-static void test_formats(void)
-{
-	check_formats();
-}
-
 static const struct test_case cases[] = {
 	CASE(1, instructions, "The PMU counts the instructions of a known loop",
 	     NEEDS(&need_pmu), ACROSS(&each_pmu), ALONE,

@@ -186,7 +186,7 @@ static const glob_t *format_files(void)
 	return paths;
 }
 
-void check_formats(void)
+void test_formats(void)
 {
 	const glob_t *files = format_files();
 

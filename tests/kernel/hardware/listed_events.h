@@ -21,6 +21,6 @@ size_t check_listed_events(enum pmu_kind kind);
 
 /* The files that tell where the terms of each PMU go. */
 extern const struct need need_pmu_formats;
-void check_formats(void);
+void test_formats(void);
 
 #endif
