@@ -5,14 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "case/core.h"
 #include "case/tasks.h"
-#include "observe/kallsyms.h"
 #include "subject/environment.h"
 #include "subject/features.h"
 #include "subject/paging.h"
 #include "util/clock.h"
-#include "util/file.h"
 #include "util/mounts.h"
 #include "workloads/dd.h"
 #include "workloads/exact.h"

@@ -6,13 +6,13 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "case/core.h"
 #include "case/pacing.h"
 #include "case/tasks.h"
 #include "filter.skel.h"
 #include "filter_cgroup.skel.h"
 #include "kernel/sideband/bpf_stub.h"
-#include "observe/kallsyms.h"
 #include "subject/bpf/pid_namespace.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/cgroup.h"

@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "subject/port.h"
 #include "case/core.h"
 #include "case/tasks.h"
 #include "subject/cgroup.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "subject/scene.h"
 #include "subject/trace/tracepoint.h"
 #include "util/clock.h"

@@ -10,7 +10,6 @@
 #include "case/core.h"
 #include "subject/breakpoint.h"
 #include "subject/environment.h"
-#include "subject/scene.h"
 #include "util/seccomp.h"
 #include "workloads/watched.h"
 

@@ -2,10 +2,10 @@
 /* What perf ftrace does: trace and time the kernel functions of one task. */
 #include <string.h>
 
-#include "subject/port.h"
+#include "arch/address.h"
 #include "case/core.h"
-#include "observe/kallsyms.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "subject/trace/hits.h"
 #include "subject/trace/instance.h"
 #include "util/clock.h"

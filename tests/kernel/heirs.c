@@ -14,7 +14,6 @@
 #include "util/clock.h"
 #include "workloads/catcher.h"
 #include "workloads/exact.h"
-#include "workloads/watched.h"
 
 #define HITS 4
 #define LAPS 3

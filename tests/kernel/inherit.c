@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which new tasks an event follows, and what becomes of their counts. */
-
 #include "case/core.h"
 #include "subject/environment.h"
 #include "subject/features.h"

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-#include "subject/port.h"
 #include "case/core.h"
 #include "subject/bpf/watch.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "subject/scratch.h"
 #include "subject/trace/hits.h"
 #include "subject/trace/probe.h"

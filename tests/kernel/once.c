@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "case/core.h"
 #include "kernel/sideband/bpf_stub.h"
 #include "kernel/sideband/namespaces.h"
-#include "observe/kallsyms.h"
 #include "subject/cgroup.h"
 #include "subject/environment.h"
 #include "subject/features.h"

@@ -2,13 +2,13 @@
 /* The fields of a sample. Page faults give an exact number of known samples. */
 #include <unistd.h>
 
-#include "subject/port.h"
+#include "arch/address.h"
 #include "case/core.h"
-#include "observe/kallsyms.h"
 #include "observe/lockdown.h"
 #include "subject/environment.h"
 #include "subject/features.h"
 #include "subject/paging.h"
+#include "subject/port.h"
 #include "util/clock.h"
 #include "workloads/exact.h"
 #include "workloads/paging.h"

@@ -3,13 +3,12 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "subject/port.h"
 #include "case/core.h"
 #include "case/tasks.h"
 #include "subject/bpf/watch.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "subject/trace/hits.h"
-#include "util/clock.h"
 #include "workloads/calls.h"
 #include "workloads/syscall.h"
 

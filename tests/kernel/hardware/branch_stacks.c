@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "arch/address.h"
 #include "case/core.h"
-#include "case/needs.h"
 #include "kernel/hardware/branch_stacks.h"
-#include "observe/kallsyms.h"
 #include "subject/hardware.h"
 #include "subject/samples.h"
 #include "workloads/branches.h"

@@ -7,7 +7,6 @@
 #include "kernel/hardware/branch_stacks.h"
 #include "kernel/hardware/known_loop.h"
 #include "kernel/hardware/listed_events.h"
-#include "observe/kallsyms.h"
 #include "observe/pmu_events.h"
 #include "subject/environment.h"
 #include "subject/hardware.h"

@@ -3,8 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "case/rings.h"
-#include "case/tasks.h"
 #include "kernel/test_pmu/tracer.h"
 #include "subject/paging.h"
 
