@@ -25,7 +25,8 @@ helpers_can_fail() {
 	for body in 'false; true' 'run false; expect_status 0' 'expect_equal a b' \
 		'echo a >f; expect_match b f' 'echo a >f; expect_no_match a f' \
 		'expect_no_match a absent' 'echo a >f; expect_count 2 a f' \
-		'echo a >f; expect_empty f' 'fail why | cat'; do
+		'echo a >f; expect_empty f' 'fail why | cat' 'expect_status 1' \
+		'echo a >f; expect_no_match "[" f'; do
 		one_test "0 passed, 1 failed" "$body"
 	done
 }

@@ -169,6 +169,7 @@ interrupted() {
 	pid=$!
 	wait_until has_started $pid
 	kill -TERM $pid
+	status=0
 	wait $pid || status=$?
 	expect_status 143
 	expect_match '"stopped": "interrupted by a signal"' json

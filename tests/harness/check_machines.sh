@@ -38,7 +38,7 @@ judge() {
 	awk 'NR == FNR { ran[$1]; next }
 		/# SKIP/ && $3 in ran { name = $3; getline; print name, $0 }' plain "$1" >skips
 	# Whether a CPU idles is up to the other programs on any machine.
-	grep -Ev "# .*($2|no CPU was seen to idle)" skips >unexplained || :
+	grep -Ev "# .*($2|no CPU was seen to idle)" skips >unexplained || [ $? -eq 1 ]
 	expect_empty unexplained
 	echo "$(passed_in "$1" | wc -l) cases passed"
 }

@@ -88,9 +88,9 @@ show() {
 
 # expect_status N: of the last run.
 expect_status() {
-	[ "$status" -ne "$1" ] || return 0
+	[ "${status-}" != "$1" ] || return 0
 	show out err
-	fail "expected exit status $1, got $status"
+	fail "expected exit status $1, got ${status:-none}"
 }
 
 # expect_equal ACTUAL EXPECTED
@@ -108,8 +108,11 @@ expect_match() {
 # expect_no_match EXTENDED-REGEX FILE
 expect_no_match() {
 	[ -f "$2" ] || fail "there is no file $2"
-	grep -aE -e "$1" "$2" >&2 || return 0
-	fail "a line of $2 matches: $1"
+	if grep -aE -e "$1" "$2" >&2; then
+		fail "a line of $2 matches: $1"
+	elif [ $? -ne 1 ]; then
+		fail "cannot search $2 for: $1"
+	fi
 }
 
 # expect_count N EXTENDED-REGEX FILE: exactly N lines match.
