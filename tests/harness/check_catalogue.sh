@@ -12,16 +12,16 @@ need_sampling() {
 		skip "this machine does not permit perf events"
 }
 
-# shellcheck disable=SC2016 # The program is jq's.
-names_with() {
-	jq -r --arg status "$1" 'select(.status == $status) | .name' results | xargs
+# Whether a CPU idles is up to other programs.
+passes_in() {
+	jq -r 'select(.status == "Success" and .name != "attr.exclude_idle") | .name' "$1" | sort
 }
 
 founding_suites() {
 	need_sampling
 	run "$RUNNER" --json results 1 2 3 4 5
 	expect_status 0
-	names_with Success | tr ' ' '\n' >passed
+	passes_in results >passed
 	expect_count 4 '^rename\.' passed
 	expect_count 5 '^record\.(per_thread|registers|attach|inherit|callchain)$' passed
 	expect_count 4 '^hang\.' passed
@@ -36,11 +36,9 @@ whole_catalogue() {
 }
 
 same_verdicts_without_forking() {
-	# Whether a CPU idles is up to other programs.
-	whole_catalogue -s attr.exclude_idle --json results
-	forked=$(names_with Success | tr ' ' '\n' | sort)
+	passes_in "$SCRATCH/forked" >forked
 	whole_catalogue -s attr.exclude_idle -F --json results
-	expect_equal "$(names_with Success | tr ' ' '\n' | sort)" "$forked"
+	passes_in results | diff forked -
 }
 
 # What Documentation/faults.md excuses is all that no case would miss.
@@ -111,7 +109,7 @@ hang_without_sampling() {
 }
 
 check "suites 1 to 5 run rather than skip" founding_suites
-check "the catalogue passes, but for known failures" whole_catalogue
+check "the catalogue passes, but for known failures" whole_catalogue --json "$SCRATCH/forked"
 check "-F gives the same verdicts" same_verdicts_without_forking
 check "each attr field and ioctl has a fault that fails some case" every_knob_has_a_fault
 check "no case changes the machine without --disposable" not_disposable

@@ -32,6 +32,11 @@ notices() {
 	expect_match "$2" out
 }
 
+process_left() {
+	notices 'sleep 60 &' 'left behind process'
+	expect_match 'left behind an open descriptor' out
+}
+
 retry_under_load() {
 	mock 'say Success 3'
 	soak --idle 0 --loaded 1 ./mock
@@ -76,8 +81,7 @@ check "a retry when idle" notices 'say Success 2' '^\| a.b \| idle \| 0 \| 2 \|'
 check "a skip in one run" notices 'if first_run; then say Skipped 1; else say Success 1; fi' \
 	'^\| a.b \| idle \| 0 \| 0 \| 1 \|'
 check "a runner that dies" notices 'exit 9' 'exit status 9'
-check "a process left behind" notices 'sleep 60 &' 'left behind process'
-check "a descriptor left behind" notices 'sleep 60 &' 'left behind an open descriptor'
+check "a process left behind, and its descriptor" process_left
 check "a file left behind" notices ': >litter' 'left behind file litter'
 check "a BPF map left behind" bpf_map_left
 check "a retry under load is shown, and allowed" retry_under_load
