@@ -82,12 +82,19 @@ bisect_refuses() {
 	expect_match "$pattern" err
 }
 
-bisect_usage() {
+# make_history FILE...: the repository "tree", with a commit that adds each.
+make_history() {
 	git init --quiet tree
-	for message in old new; do
+	for file; do
+		echo "$file" >"tree/$file"
+		git -C tree add "$file"
 		git -C tree -c user.name=perf-runner -c user.email=perf-runner@example.invalid \
-			commit --quiet --allow-empty -m $message
+			commit --quiet -m "$file"
 	done
+}
+
+bisect_usage() {
+	make_history old new
 	bisect_refuses 'are needed' tree HEAD~ HEAD
 	bisect_refuses 'not a git repository' absent HEAD~ HEAD 3.1
 	bisect_refuses "no commit 'v0'" tree v0 HEAD 3.1
@@ -99,6 +106,31 @@ bisect_usage() {
 	[ ! -e work ] && [ -d tree ]
 }
 
+# Nothing is built, and the guest fails if the tree has the file "guilty".
+bisect_again() {
+	make_history first edited innocent guilty last
+	mkdir -p tools/guest
+	cp "$SRCDIR/tools/bisect" tools
+	printf '#!/bin/sh\necho image\n' >tools/guest/build-kernel
+	cat >tools/vm <<-'END'
+		#!/bin/sh
+		while [ "$1" != --json ]; do shift; done
+		cp "$SRCDIR/tests/harness/released/results.json" "$2"
+		[ ! -e work/tree/guilty ]
+	END
+	chmod +x tools/vm tools/guest/build-kernel
+	set -- tools/bisect --dir work tree HEAD~3 HEAD 3.1
+	run "$@"
+	expect_status 0
+	touch -d @1 work/tree/first
+	echo spoilt | tee work/tree/edited >work/tree/stray
+	run "$@"
+	expect_status 0
+	expect_match 'first bad commit is .*"guilty"' err
+	expect_equal "$(stat -c %Y work/tree/first)" 1
+	expect_equal "$(git -C work/tree status --short)" ''
+}
+
 check "a failure has a transcript" has_transcript -v
 check "under -F too" has_transcript -v -F
 check "it is shown only under -v, and a pass has none" only_when_wanted
@@ -108,4 +140,5 @@ check "--explain has the claim, source, needs, files and bugs" explains
 check "each suite names the files that it checks" suites_name_files
 check "--mark-kernel-log names each case there" marks_the_log
 check "tools/bisect refuses bad usage before it builds" bisect_usage
+check "a second bisection rewrites only the files that differ" bisect_again
 finish
