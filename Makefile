@@ -122,5 +122,5 @@ endif
 ## clean              remove what was built, but keep the cache
 ## distclean          remove the cache too
 ##
-## O=DIR V=1 STATIC=1 SHARED=1 WERROR=1 CC=... CROSS_COMPILE=... KERNEL_SRC=DIR CACHE=DIR
+## O=DIR V=1 STATIC=1 SHARED=1 LENIENT=1 WERROR=1 CC=... CROSS_COMPILE=... KERNEL_SRC=DIR CACHE=DIR
 ## SUITES=DIR links in the private suites of DIR

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,6 +7,10 @@
 
 #include "observe/callers.h"
 #include "observe/image.h"
+
+#ifndef WITHOUT_LIBDW
+#include <dwarf.h>
+#include <elfutils/libdw.h>
 
 #define FRAMES_MAX 32
 
@@ -115,3 +117,10 @@ void walk_callers(bool (*visit)(const char *file, int line, void *context),
 	dwarf_end(dwarf);
 	close(fd);
 }
+#else
+void walk_callers(bool (*visit)(const char *file, int line, void *context)
+			  UNUSED,
+		  void *context UNUSED)
+{
+}
+#endif

@@ -5,12 +5,16 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-#include <zip.h>
-#include <zlib.h>
 
 #include "profile/hang.h"
 #include "util/alloc.h"
 #include "util/file.h"
+
+#ifndef WITHOUT_MINIZIP
+#include <zip.h>
+#include <zlib.h>
+
+#define LARGEST_UNZIPPED HANG_ZIP_THRESHOLD
 
 static zip_fileinfo dated_now(void)
 {
@@ -47,6 +51,10 @@ static int write_zip(int fd, const char *member, const struct strbuf *report)
 		 zipCloseFileInZip(zip);
 	return zipClose(zip, NULL) || failed ? -(errno ?: EIO) : 0;
 }
+#else
+#define LARGEST_UNZIPPED SIZE_MAX
+#define write_zip(fd, member, report) (-EOPNOTSUPP)
+#endif
 
 /* The directory may be shared, so never write through what is there. */
 static int create_afresh(const char *path)
@@ -61,7 +69,7 @@ static int create_afresh(const char *path)
 int hang_save(const char *dir, const char *name, pid_t pid,
 	      const struct strbuf *report, char **path)
 {
-	const bool zipped = report->len > HANG_ZIP_THRESHOLD;
+	const bool zipped = report->len > LARGEST_UNZIPPED;
 	char *file = xasprintf("%s-%d.sample", name, pid);
 	int fd, err;
 

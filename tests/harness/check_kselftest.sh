@@ -95,10 +95,42 @@ runs_from_package() {
 	expect_match '^not ok 1 selftests: perf_runner: perf_runner.sh' out
 }
 
-skips_without_a_tool() {
-	selftests O="$PWD/lacking" BPFTOOL=no-bpftool run_tests 2>&1 | cat >out
-	expect_match 'skipped, for lack of the program no-bpftool' out
-	expect_match '^# 1..0 # SKIP the build lacked the program no-bpftool' out
+# lacking MODULES: a pkg-config that knows none of those, which is a regex.
+lacking() {
+	cat >pkg-config <<-END
+		#!/bin/sh
+		! echo "\$*" | grep -Ewq '$1' && exec pkg-config "\$@"
+	END
+	chmod +x pkg-config
+	export PKG_CONFIG="$PWD/pkg-config"
+}
+
+skips_cases_without_optional_parts() {
+	lacking 'libdw|libtraceevent|minizip'
+	for header in sys/sdt.h elfutils/libdw.h traceevent/event-parse.h traceevent/kbuffer.h \
+		zip.h unzip.h; do
+		mkdir -p "hidden/$(dirname $header)"
+		echo '#error' >hidden/$header
+	done
+	C_INCLUDE_PATH=$PWD/hidden KSELFTEST_PERF_RUNNER_SH_ARGS="3.1 hang.* uprobe.usdt bpf_filter.* sched.*" \
+		selftests O="$PWD/lacking" BPFTOOL=no-bpftool run_tests 2>&1 | cat >out
+	for part in 'header sys/sdt.h' 'program no-bpftool' 'library libdw' \
+		'library libtraceevent' 'library minizip'; do
+		expect_match "^  the $part" out
+	done
+	expect_harness_ok
+	expect_match 'built without minizip \(1 case\)' out
+	"$RUNNER" --require bpf,uprobes,tracepoints uprobe.usdt sched.switch || return 0
+	for part in clang libtraceevent sys/sdt.h; do
+		expect_match "Skipped, the runner was built without $part" out
+	done
+}
+
+skips_without_a_library() {
+	lacking json-c
+	selftests O="$PWD/lacking" run_tests 2>&1 | cat >out
+	expect_match 'skipped, for lack of the library json-c' out
+	expect_match '^# 1..0 # SKIP the build lacked the library json-c' out
 	expect_match '^ok 1 selftests: perf_runner: perf_runner.sh # SKIP' out
 }
 
@@ -120,6 +152,7 @@ check "run_tests with O= passes, and leaves the tree alone" runs_out_of_tree
 check "libbpf and its headers are the tree's" uses_the_trees_libraries
 check "libperf calls nothing that mounts" libperf_mounts_nothing
 check "gen_tar gives a package that passes, skips and fails" runs_from_package
-check "a missing tool makes a skip, and breaks no build" skips_without_a_tool
+check "a missing optional part skips the cases that need it" skips_cases_without_optional_parts
+check "any other makes one skip, and breaks no build" skips_without_a_library
 check "run_tests in the tree passes with every case, and clean undoes it" runs_in_tree
 finish

@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The profile that the runner takes of a case before it kills it for hanging. */
-#include <unzip.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifndef WITHOUT_MINIZIP
+#include <unzip.h>
+#endif
 
-#include "subject/port.h"
 #include "case/core.h"
 #include "case/pacing.h"
 #include "case/resources.h"
 #include "case/rings.h"
 #include "profile/hang.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "subject/scratch.h"
 #include "util/file.h"
 #include "workloads/spin.h"
@@ -183,6 +185,23 @@ static void test_vanished(void)
 			case_printf("Process %d has already gone", task->pid));
 }
 
+static void probe_minizip(void)
+{
+#ifdef WITHOUT_MINIZIP
+	skip("the runner was built without minizip");
+#endif
+}
+
+static const struct need need_minizip = {
+	.name = "minizip",
+	.summary = "a runner that can zip",
+	.remedy = "build with minizip",
+	.probe = probe_minizip,
+};
+
+#ifdef WITHOUT_MINIZIP
+#define test_zipped probe_minizip
+#else
 static void close_zip(void *zip)
 {
 	unzClose(zip);
@@ -226,6 +245,7 @@ static void test_zipped(void)
 	EXPECT_STREQ(path, case_printf("%s/%s.zip", dir, name));
 	EXPECT(!strcmp(unzip(path, name, report->len), report->data));
 }
+#endif
 
 static void probe_task_state(void)
 {
@@ -258,7 +278,7 @@ static const struct test_case cases[] = {
 	CASE(3, vanished, "A hang profile copes with a target that vanishes",
 	     NEEDS(&need_proc), .faults = "errno:ESRCH"),
 	CASE(4, zipped, "A large hang profile is zipped and reads back",
-	     NEEDS(&need_task_state, &need_scratch),
+	     NEEDS(&need_minizip, &need_task_state, &need_scratch),
 	     .faults = "refuse:cpu-clock"),
 };
 

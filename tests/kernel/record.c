@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sched.h>
 
-#include "subject/port.h"
 #include "case/core.h"
 #include "case/pacing.h"
 #include "case/tasks.h"
@@ -11,6 +10,7 @@
 #include "subject/environment.h"
 #include "subject/hardware.h"
 #include "subject/paging.h"
+#include "subject/port.h"
 #include "subject/samples.h"
 #include "util/clock.h"
 #include "workloads/catcher.h"

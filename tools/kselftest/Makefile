@@ -22,13 +22,14 @@ $(OUTPUT)/perf_runner.sh: tools/kselftest/perf_runner.sh
 	$(Q)install $< $@
 
 RUNNER_MAKE = $(MAKE) -f Makefile.runner O=$(OUTPUT)/build CC='$(CC)' \
-	KERNEL_SRC=$(abspath $(top_srcdir)) KERNEL_LIBBPF=1 EXTRA_CFLAGS='$(USERCFLAGS)' \
+	KERNEL_SRC=$(abspath $(top_srcdir)) KERNEL_LIBBPF=1 LENIENT=1 EXTRA_CFLAGS='$(USERCFLAGS)' \
 	EXTRA_LDFLAGS='$(filter-out -static,$(USERLDFLAGS))' \
 	$(if $(filter -static,$(USERLDFLAGS)),STATIC=1)
 
-# A missing tool or library must not stop the build of the other selftests.
+# Not even what the runner cannot do without may stop the other selftests' build.
 $(OUTPUT)/perf-runner: FORCE
 	+$(Q)if lacking=$$($(RUNNER_MAKE) -s $(OUTPUT)/build/prerequisites 2>&1); then \
+		[ -z "$$lacking" ] || echo "$$lacking" >&2; \
 		$(RUNNER_MAKE) $(OUTPUT)/build/runner && \
 		{ cmp -s $(OUTPUT)/build/runner $@ || install $(OUTPUT)/build/runner $@; }; \
 	else \

@@ -58,10 +58,17 @@ $(BUILD)/skel/%.host.o: %.bpf.c $(BUILD)/flags | $(KERNEL_HEADERS)
 # An earlier build may remember a program where it no longer is.
 %.bpf.c: ;
 
+ifeq ($(filter bpf,$(LEFT_OUT)),)
 READABLE_BPF := $(if $(filter $(BPF_TARGET),$(BPF_HOST_TARGET)),bpf,host)
 $(BUILD)/skel/%.skel.h: $(BUILD)/skel/%.$(READABLE_BPF).o $(BUILD)/skel/%.bpf.o
 	$(call say,SKEL,$@)
 	$(Q)BPFTOOL='$(BPFTOOL)' tools/bpf-skeleton $*_bpf $+ >$@
+else
+$(BUILD)/skel/%.skel.h: %.bpf.c $(BUILD)/flags
+	$(call say,SKEL,$@)
+	@mkdir -p $(@D)
+	$(Q)tools/hollow-skeleton $*_bpf $< >$@
+endif
 
 # Removing a source file makes nothing newer, but must still relink.
 LINKED_SRCS := $(CORE_SRCS) $(CASE_SRCS) $(SPECIMEN_SRCS) $(FAULT_SRCS)

@@ -40,8 +40,14 @@ bpf_target = bpf$(if $(filter 4321,$(shell echo __BYTE_ORDER__ | $1 -E -P - 2>/d
 BPF_TARGET := $(call bpf_target,$(CC))
 BPF_HOST_TARGET := $(call bpf_target,$(CLANG))
 
-PACKAGES := $(filter-out $(if $(filter 1,$(KERNEL_LIBBPF)),libbpf), \
+WANTED_PACKAGES := $(filter-out $(if $(filter 1,$(KERNEL_LIBBPF)),libbpf), \
 	$(shell awk '/^[a-z]/ { print $$1 }' tools/libraries.txt))
+PREREQUISITES := CC='$(CC) $(SYSROOT_FLAGS)' CLANG='$(CLANG)' LLVM_STRIP='$(LLVM_STRIP)' \
+	BPFTOOL='$(BPFTOOL)' PKG_CONFIG='$(PKG_CONFIG)' LENIENT='$(LENIENT)' \
+	tools/prerequisites $(WANTED_PACKAGES)
+# The optional parts that are missing. The source sees each as WITHOUT_PART.
+LEFT_OUT := $(if $(filter 1,$(LENIENT)),$(sort $(shell $(PREREQUISITES) 2>/dev/null)))
+PACKAGES := $(filter-out $(LEFT_OUT),$(WANTED_PACKAGES))
 pkg_config = $(shell $(PKG_CONFIG) $1 $(PACKAGES) 2>/dev/null)
 PACKAGE_CPPFLAGS := $(patsubst -I%,-isystem %,$(call pkg_config,--cflags))
 PACKAGE_LIBS := $(call pkg_config,$(if $(filter 1,$(SHARED)),,--static) --libs-only-l)
@@ -65,7 +71,8 @@ BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(WIDE_TYPES) -fPIE $(SYSROOT_FLAGS) \
 		$(EXTRA_CFLAGS))
 OUR_CPPFLAGS := -Isrc -Isrc/compat -Ifixtures -Itests -isystem $(BUILD)/include \
 	-isystem $(BUILD)/skel $(PACKAGE_CPPFLAGS) -DRUNNER_VERSION='"$(VERSION)"' \
-	$(if $(filter 1,$(NO_PORT)),-DNO_PORT)
+	$(if $(filter 1,$(NO_PORT)),-DNO_PORT)$(if $(LEFT_OUT), \
+		$(addprefix -DWITHOUT_,$(shell echo $(LEFT_OUT) | tr a-z A-Z)))
 
 # A tail call would hide the line of a case from the failure of its helper.
 # s390 has a chain of frames only with -mbackchain.
@@ -113,7 +120,5 @@ $(CHOSEN_LIBS): tools/choose-libraries $(BUILD)/flags
 		$(call pkg_config,--libs-only-L) $(sort $(filter-out $(LIBC_LIBS),$(PACKAGE_LIBS))) >$@
 
 $(BUILD)/prerequisites: tools/prerequisites tools/libraries.txt
-	$(Q)CC='$(CC) $(SYSROOT_FLAGS)' CLANG='$(CLANG)' LLVM_STRIP='$(LLVM_STRIP)' \
-		BPFTOOL='$(BPFTOOL)' PKG_CONFIG='$(PKG_CONFIG)' \
-		tools/prerequisites $(PACKAGES) $(NEEDED_TARBALL)
+	$(Q)$(PREREQUISITES) $(NEEDED_TARBALL) >/dev/null
 	@mkdir -p $(@D) && touch $@

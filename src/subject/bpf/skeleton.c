@@ -55,12 +55,14 @@ static void probe_bpf(void)
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
-	const int fd = seccomp_kills(SYS_bpf) ?
-			       -ENOSYS :
-			       bpf_prog_load(BPF_PROG_TYPE_PERF_EVENT, NULL,
-					     "GPL", return_zero,
-					     ARRAY_SIZE(return_zero), NULL);
+	int fd = -ENOSYS;
 
+#ifdef WITHOUT_BPF
+	skip("the runner was built without clang, llvm-strip or bpftool");
+#endif
+	if (!seccomp_kills(SYS_bpf))
+		fd = bpf_prog_load(BPF_PROG_TYPE_PERF_EVENT, NULL, "GPL",
+				   return_zero, ARRAY_SIZE(return_zero), NULL);
 	if (fd == -ENOSYS)
 		skip("the bpf system call is missing, or hidden by a seccomp filter");
 	if (fd == -EPERM || fd == -EACCES)
@@ -74,7 +76,7 @@ const struct need need_bpf = {
 	.name = "bpf",
 	.summary = "loading BPF tracing programs",
 	.remedy =
-		"CONFIG_BPF_SYSCALL=y and CONFIG_BPF_EVENTS=y; CAP_BPF and CAP_PERFMON; allow bpf in seccomp",
+		"CONFIG_BPF_SYSCALL=y and CONFIG_BPF_EVENTS=y; CAP_BPF and CAP_PERFMON; allow bpf in seccomp; build with clang and bpftool",
 	.implies = &need_kernel,
 	.probe = probe_bpf,
 };

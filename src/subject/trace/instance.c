@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 #include <sys/stat.h>
-#include <traceevent/kbuffer.h>
 #include <unistd.h>
 
 #include "arch/address.h"
@@ -26,6 +25,9 @@ int instance_new(void)
 	MUST_SYS(mkdirat(root, path, 0700));
 	return defer_close(MUST_SYS(openat(root, path, O_PATH | O_CLOEXEC)));
 }
+
+#ifndef WITHOUT_LIBTRACEEVENT
+#include <traceevent/kbuffer.h>
 
 static void release_parser(void *parser)
 {
@@ -74,6 +76,12 @@ struct trace_entries instance_entries(int instance, int cpu)
 	}
 	return (struct trace_entries){ entries, nr };
 }
+#else
+struct trace_entries instance_entries(int instance UNUSED, int cpu UNUSED)
+{
+	FAIL("the runner was built without libtraceevent");
+}
+#endif
 
 static void probe_function_tracer(void)
 {

@@ -97,6 +97,9 @@ static void probe_tracefs(void)
 {
 	int root;
 
+#ifdef WITHOUT_LIBTRACEEVENT
+	skip("the runner was built without libtraceevent");
+#endif
 	skip_if_locked_down();
 	root = tracefs_root();
 	if (root == -ENODEV)
@@ -114,7 +117,7 @@ const struct need need_tracefs = {
 	.name = "tracefs",
 	.summary = "tracefs, mounted or mountable",
 	.remedy =
-		"CONFIG_EVENT_TRACING=y; CAP_SYS_ADMIN, or a readable mount of tracefs; no lockdown for confidentiality",
+		"CONFIG_EVENT_TRACING=y; CAP_SYS_ADMIN, or a readable mount of tracefs; no lockdown for confidentiality; build with libtraceevent",
 	.implies = &need_kernel,
 	.probe = probe_tracefs,
 };

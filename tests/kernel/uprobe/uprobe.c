@@ -14,13 +14,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "subject/port.h"
 #include "case/core.h"
 #include "kernel/uprobe/place.h"
 #include "observe/image.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/environment.h"
 #include "subject/paging.h"
+#include "subject/port.h"
 #include "subject/samples.h"
 #include "subject/scene.h"
 #include "subject/trace/probe.h"
@@ -400,14 +400,17 @@ static void test_bad_place(void)
 
 static void probe_usdt_arguments(void)
 {
+#ifdef WITHOUT_SDT
+	skip("the runner was built without sys/sdt.h");
+#endif
 	if (ARCH_IS(POWER))
 		skip("libbpf cannot read USDT arguments on POWER");
 }
 
 static const struct need need_usdt_arguments = {
 	.name = "usdt_arguments",
-	.summary = "an architecture whose USDT arguments libbpf reads",
-	.remedy = "run on another",
+	.summary = "a USDT probe whose arguments libbpf reads",
+	.remedy = "build with sys/sdt.h, for another architecture than POWER",
 	.implies = &need_native,
 	.probe = probe_usdt_arguments,
 };
