@@ -18,7 +18,7 @@ void warmup_tracefs(void);
 
 /*
  * Holds the tracepoints that @test lists until this process exits, which then
- * takes some 70 ms for each. A child that is forked later holds them too.
+ * takes some 60 ms for each. A child that is forked later holds them too.
  */
 void warmup_hold_tracepoints(const struct test_case *test);
 

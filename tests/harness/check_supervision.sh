@@ -113,10 +113,10 @@ crowded_out() {
 }
 
 many_cases() {
-	run env SPECIMEN_EMPTY_CASES=500 "$SPECIMEN_RUNNER" --jobs 5 'held.*' 'empty.*'
+	run env SPECIMEN_EMPTY_CASES=1500 "$SPECIMEN_RUNNER" --jobs 5 'held.*' 'empty.*'
 	expect_status 0
 	sed -n 's/^ 10\.\([0-9]*\): .*: Ok$/\1/p' err >numbers
-	seq 500 | diff - numbers
+	seq 1500 | diff - numbers
 }
 
 dont_fork() {

@@ -7,6 +7,8 @@
 #include "run/cli/settle.h"
 #include "util/clock.h"
 
+#define SPARE_JOBS 3
+
 static void take_command(struct options *options)
 {
 	static const char *const names[] = {
@@ -98,8 +100,10 @@ bool options_settle(struct options *options)
 		options->jobs = 1;
 		options->policy.timeout_ns = 0;
 	}
-	if (!options->jobs)
+	if (!options->jobs) {
 		options->jobs = min(machine_allowed_cpus(), JOBS_MAX);
+		options->spare_jobs = getenv("SPARE") ? atoi(getenv("SPARE")) : SPARE_JOBS;
+	}
 	if (options->record_ctl && !options->workload)
 		return complain("--record-ctl needs -w");
 	if (options->builtins && !options->tools[TOOL_PERF])

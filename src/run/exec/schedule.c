@@ -9,32 +9,12 @@
 #include "run/exec/inprocess.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/keeper.h"
+#include "run/exec/queue.h"
 #include "run/exec/schedule.h"
-#include "run/exec/tools.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
-/* How far we run ahead of the oldest unprinted result. It bounds memory. */
-#define WINDOW_MIN 128U
 #define PROGRESS_TICK_MS 1000
-/* How long a result may wait to be printed, for a case that has not started. */
-#define HELD_BACK_MAX_NS NSEC_PER_SEC
-
-enum job_state {
-	JOB_WAITING,
-	JOB_RUNNING,
-	JOB_DONE,
-};
-
-/* One run of one case, with all of its attempts. */
-struct job {
-	enum job_state state;
-	u64 start_ns;
-	const struct stored_result
-		*earlier; /* from the file of --resume, or NULL */
-	bool crowded_out; /* so it goes on alone */
-	struct result result;
-};
 
 struct worker {
 	struct slot slot;
@@ -43,158 +23,47 @@ struct worker {
 
 struct schedule {
 	const struct options *options;
-	const struct resumption *resumption;
 	struct report *report;
 	struct kernel_watch *watch;
 	struct need_set *unmet;
 	struct keeper keeper;
 	const char *stopped;
 
-	/* Jobs are numbered in table order. A ring holds [printed, admitted). */
-	struct job *window;
-	size_t window_size;
-	u64 printed, admitted, finished, total;
+	struct queue queue;
+	u64 finished;
 	u64 tracepoint_jobs; /* that have yet to finish */
 
 	struct worker *workers;
 	struct pollfd *fds;
-	size_t nr_workers;
-	size_t nr_running;
-	bool exclusive_running;
 };
 
-static bool will_run(const struct entry *entry)
+static void retire_oldest(struct schedule *s)
 {
-	return !entry->user_skip && !entry_lacks_tool(entry) && !entry->flaw;
+	const struct job *job = queue_oldest(&s->queue);
+
+	if (job->state == JOB_DONE && s->queue.in_order)
+		report_result(s->report, &job->result);
+	queue_retire(&s->queue);
 }
 
-static bool uses_tracepoints(const struct entry *entry)
+/* Returns whether any job is left. */
+static bool retire_done_jobs(struct schedule *s)
 {
-	return will_run(entry) && entry->test->tracepoints;
-}
+	const struct job *job;
 
-/* It was running when the machine died, and gets one more chance, alone. */
-static bool is_suspect(const struct job *job)
-{
-	return job->earlier && job->earlier->unfinished &&
-	       !job->earlier->suspect;
-}
-
-static bool must_start(const struct job *job)
-{
-	return will_run(job->result.entry) &&
-	       (!job->earlier || is_suspect(job));
-}
-
-static bool runs_alone(const struct job *job)
-{
-	return must_start(job) && (job->crowded_out || is_suspect(job) ||
-				   job->result.entry->test->exclusive);
-}
-
-static struct job *job_at(const struct schedule *s, u64 number)
-{
-	return &s->window[number % s->window_size];
-}
-
-static void print_and_admit(struct schedule *s)
-{
-	const struct plan *plan = s->report->plan;
-
-	while (s->printed < s->admitted &&
-	       job_at(s, s->printed)->state == JOB_DONE) {
-		struct result *result = &job_at(s, s->printed++)->result;
-
-		if (!s->options->report.stream)
-			report_result(s->report, result);
-		result_release(result);
-	}
-	for (; s->admitted < min(s->total, s->printed + s->window_size);
-	     s->admitted++) {
-		const struct entry *entry =
-			&plan->entries[s->admitted / plan->repeats];
-		const unsigned int repeat = s->admitted % plan->repeats + 1;
-
-		*job_at(s, s->admitted) = (struct job){
-			.earlier = s->resumption ? resume_find(s->resumption,
-							       entry, repeat) :
-						   NULL,
-			.result = { .entry = entry, .repeat = repeat },
-		};
-	}
-}
-
-/* A job that nothing may overtake: one that holds up the report, or a suspect. */
-static struct job *urgent_job(const struct schedule *s)
-{
-	struct job *oldest = job_at(s, s->printed);
-	const bool holds_up = oldest->state == JOB_WAITING &&
-			      !s->options->report.stream;
-	const u64 now = monotonic_ns();
-
-	for (u64 i = s->printed; i < s->admitted && (holds_up || s->resumption);
-	     i++) {
-		struct job *job = job_at(s, i);
-
-		if (job->state == JOB_WAITING && job->earlier)
-			return job;
-		if (holds_up && job->state == JOB_DONE && job->start_ns &&
-		    now - job->start_ns - job->result.ns > HELD_BACK_MAX_NS)
-			return oldest;
-	}
-	return NULL;
-}
-
-static bool awaits_tracepoint_job(const struct schedule *s)
-{
-	for (u64 i = s->printed; s->tracepoint_jobs && i < s->admitted; i++) {
-		const struct job *job = job_at(s, i);
-
-		if (job->state == JOB_WAITING &&
-		    uses_tracepoints(job->result.entry))
-			return true;
-	}
-	return false;
-}
-
-/*
- * The first job that can start now. Later cases overtake an exclusive one that
- * has to wait, so the exclusive ones of a window end up running back to back.
- * In a parallel run those with tracepoints go first, so that the keeper's slow
- * closes overlap with the rest.
- */
-static struct job *next_job(const struct schedule *s)
-{
-	bool tracepoints_first;
-	struct job *urgent;
-
-	if (s->stopped || s->exclusive_running ||
-	    s->nr_running == s->nr_workers)
-		return NULL;
-	urgent = urgent_job(s);
-	if (urgent)
-		return s->nr_running && runs_alone(urgent) ? NULL : urgent;
-	tracepoints_first = s->nr_workers > 1 && awaits_tracepoint_job(s);
-	for (u64 i = s->printed; i < s->admitted; i++) {
-		struct job *job = job_at(s, i);
-		const struct entry *entry = job->result.entry;
-
-		if (job->state == JOB_WAITING &&
-		    (!tracepoints_first || uses_tracepoints(entry)) &&
-		    !(s->nr_running && runs_alone(job)))
-			return job;
-	}
-	return NULL;
+	while ((job = queue_oldest(&s->queue)) && job->state == JOB_DONE)
+		retire_oldest(s);
+	return job;
 }
 
 static void mark_done(struct schedule *s, struct job *job)
 {
 	job->state = JOB_DONE;
 	s->finished++;
-	if (uses_tracepoints(job->result.entry) && !--s->tracepoint_jobs)
+	if (entry_uses_tracepoints(job->result.entry) && !--s->tracepoint_jobs)
 		keeper_dismiss(&s->keeper);
 	report_finished(s->report, &job->result);
-	if (s->options->report.stream)
+	if (!s->queue.in_order)
 		report_result(s->report, &job->result);
 }
 
@@ -219,15 +88,14 @@ static struct job *vacate(struct schedule *s, struct worker *worker)
 	struct job *job = worker->job;
 
 	worker->job = NULL;
-	s->nr_running--;
-	s->exclusive_running = false;
+	queue_note_end(&s->queue, job);
 	return job;
 }
 
 static void requeue_alone(struct job *job)
 {
 	job->state = JOB_WAITING;
-	job->crowded_out = true;
+	job->crowded_out = job->alone = true;
 	job->result.attempts--;
 }
 
@@ -301,23 +169,20 @@ static void start_job(struct schedule *s, struct job *job)
 
 	while (worker->job)
 		worker++;
-	if (uses_tracepoints(entry))
+	if (job->uses_tracepoints)
 		keeper_await(&s->keeper);
-	if (is_suspect(job))
+	if (job->suspect)
 		strbuf_addf(
 			&job->result.notes,
 			"the run was cut off while it ran, so it ran again alone\n");
 	if (!job->crowded_out)
 		report_started(s->report, entry, job->result.repeat,
-			       is_suspect(job));
+			       job->suspect);
 	report_sync(s->report);
 	if (s->options->mark_kernel_log)
 		kernel_log_mark("%s %s", entry->number, entry->name);
 	worker->job = job;
-	job->state = JOB_RUNNING;
-	job->start_ns = monotonic_ns();
-	s->nr_running++;
-	s->exclusive_running = runs_alone(job);
+	queue_note_start(&s->queue, job);
 	err = start_attempt(s, worker);
 	if (err)
 		fail_to_start(s, worker, err);
@@ -330,8 +195,8 @@ static void end_attempt(struct schedule *s, struct worker *worker)
 	const struct verdict verdict = judge(s, worker->job, &outcome->facts);
 	int err;
 
-	if (verdict.contended && s->nr_workers > 1 &&
-	    !runs_alone(worker->job)) {
+	if (verdict.contended && s->queue.capacity > 1 &&
+	    !worker->job->alone) {
 		requeue_alone(vacate(s, worker));
 		return;
 	}
@@ -353,8 +218,8 @@ static void show_progress(const struct schedule *s)
 	const char *separator = " Running";
 	struct strbuf line = {};
 
-	strbuf_addf(&line, "[%llu/%llu]", s->finished, s->total);
-	for (size_t i = 0; i < s->nr_workers; i++) {
+	strbuf_addf(&line, "[%llu/%llu]", s->finished, s->queue.total);
+	for (size_t i = 0; i < s->queue.capacity; i++) {
 		const struct job *job = s->workers[i].job;
 		u64 seconds;
 
@@ -377,7 +242,7 @@ static void await_attempts(struct schedule *s)
 	report_sync(s->report);
 	if (progress_wanted())
 		show_progress(s);
-	for (size_t i = 0; i < s->nr_workers; i++) {
+	for (size_t i = 0; i < s->queue.capacity; i++) {
 		if (s->workers[i].job)
 			s->fds[nr++] = (struct pollfd){
 				.fd = s->workers[i].slot.channel,
@@ -388,7 +253,7 @@ static void await_attempts(struct schedule *s)
 	/* The log could wrap during a long case. */
 	kernel_watch_poll(s->watch);
 	nr = 0;
-	for (size_t i = 0; i < s->nr_workers && !interrupted(); i++) {
+	for (size_t i = 0; i < s->queue.capacity && !interrupted(); i++) {
 		struct worker *worker = &s->workers[i];
 		const u64 give_up = worker->slot.give_up;
 
@@ -401,18 +266,17 @@ static void await_attempts(struct schedule *s)
 static bool must_stop(const struct schedule *s)
 {
 	return interrupted() || report_abandoned(s->report) ||
-	       (s->stopped && !s->nr_running);
+	       (s->stopped && !s->queue.nr_running);
 }
 
 static void run_jobs(struct schedule *s)
 {
-	for (print_and_admit(s); s->printed < s->total && !must_stop(s);
-	     print_and_admit(s)) {
-		struct job *job = next_job(s);
+	while (retire_done_jobs(s) && !must_stop(s)) {
+		struct job *job = s->stopped ? NULL : queue_next(&s->queue);
 
 		if (!job)
 			await_attempts(s);
-		else if (must_start(job))
+		else if (job->must_start)
 			start_job(s, job);
 		else
 			settle_job(s, job);
@@ -427,8 +291,8 @@ static void warm_up(struct schedule *s)
 	for (size_t i = 0; i < plan->nr; i++) {
 		const struct entry *entry = &plan->entries[i];
 
-		any_case |= will_run(entry) && !entry->script;
-		if (uses_tracepoints(entry))
+		any_case |= entry_will_run(entry) && !entry->script;
+		if (entry_uses_tracepoints(entry))
 			s->tracepoint_jobs += plan->repeats;
 	}
 	if (any_case)
@@ -437,7 +301,7 @@ static void warm_up(struct schedule *s)
 		warmup_tracefs();
 	/* A lone case has nobody to share its tracepoints with. */
 	if (s->tracepoint_jobs > 1)
-		keeper_start(&s->keeper, plan, uses_tracepoints);
+		keeper_start(&s->keeper, plan, entry_uses_tracepoints);
 }
 
 /* Each worker costs the runner a descriptor, and some must be left over. */
@@ -455,17 +319,14 @@ static size_t affordable_workers(size_t wanted)
 static void wind_down(struct schedule *s)
 {
 	keeper_dismiss(&s->keeper);
-	for (size_t i = 0; i < s->nr_workers; i++)
+	for (size_t i = 0; i < s->queue.capacity; i++)
 		slot_dismiss(&s->workers[i].slot);
-	for (size_t i = 0; i < s->nr_workers; i++)
+	for (size_t i = 0; i < s->queue.capacity; i++)
 		slot_release(&s->workers[i].slot);
-	for (; s->printed < s->admitted; s->printed++) {
-		struct job *job = job_at(s, s->printed);
-
-		if (job->state == JOB_DONE && !s->options->report.stream)
-			report_result(s->report, &job->result);
-		result_release(&job->result);
-	}
+	queue_close(&s->queue);
+	while (queue_oldest(&s->queue))
+		retire_oldest(s);
+	queue_release(&s->queue);
 	keeper_release(&s->keeper);
 }
 
@@ -476,26 +337,29 @@ const char *schedule_run(const struct options *options,
 {
 	struct schedule s = {
 		.options = options,
-		.resumption = resumption,
 		.report = report,
 		.watch = watch,
 		.unmet = unmet,
-		.total = (u64)report->plan->nr * report->plan->repeats,
-		.window_size = max(WINDOW_MIN, 2 * options->jobs),
+		.queue = { .plan = report->plan,
+			   .resumption = resumption,
+			   .in_order = !options->report.stream,
+			   .program_capacity = options->jobs },
 	};
+	bool complete;
 
 	warm_up(&s);
-	s.nr_workers = affordable_workers(options->jobs);
-	s.window = xcalloc(s.window_size, sizeof(*s.window));
-	s.workers = xcalloc(s.nr_workers, sizeof(*s.workers));
-	s.fds = xcalloc(s.nr_workers, sizeof(*s.fds));
+	s.queue.capacity =
+		affordable_workers(options->jobs + options->spare_jobs);
+	queue_fill(&s.queue);
+	s.workers = xcalloc(s.queue.capacity, sizeof(*s.workers));
+	s.fds = xcalloc(s.queue.capacity, sizeof(*s.fds));
 	run_jobs(&s);
+	complete = s.finished == s.queue.total;
 	wind_down(&s);
 	free(s.fds);
 	free(s.workers);
-	free(s.window);
 
-	if (s.finished == s.total)
+	if (complete)
 		return NULL;
 	if (interrupted())
 		return INTERRUPTED;
