@@ -14,7 +14,6 @@
 #include "case/whereabouts.h"
 #include "observe/cpus.h"
 #include "observe/image.h"
-#include "observe/kallsyms.h"
 #include "util/alloc.h"
 
 #define RING_BYTES ((size_t)128 << 10)

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "case/checks.h"
 #include "case/event.h"
 #include "case/invariants.h"
-#include "observe/kallsyms.h"
 
 #define COMM_MAX 15
 

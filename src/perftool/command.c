@@ -23,7 +23,6 @@
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/helper.h"
-#include "util/proc.h"
 #include "util/quote.h"
 #include "util/seccomp.h"
 

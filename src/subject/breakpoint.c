@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "subject/port.h"
 #include "case/checks.h"
 #include "case/needs.h"
 #include "case/workloads.h"
@@ -7,6 +6,7 @@
 #include "observe/event.h"
 #include "subject/breakpoint.h"
 #include "subject/features.h"
+#include "subject/port.h"
 #include "workloads/watched.h"
 
 struct perf_event_attr watchpoint_attr(u32 type, const volatile void *address,

@@ -4,12 +4,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "subject/port.h"
 #include "attempt/attempt.h"
 #include "case/checks.h"
 #include "observe/kallsyms.h"
 #include "observe/lockdown.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "util/clock.h"
 #include "util/mounts.h"
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "case/checks.h"
 #include "case/needs.h"
-#include "observe/attr.h"
 #include "observe/event.h"
 #include "subject/features.h"
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "subject/port.h"
 #include "attempt/defer.h"
 #include "attempt/settings.h"
 #include "case/checks.h"
@@ -9,6 +8,7 @@
 #include "observe/attr.h"
 #include "observe/event.h"
 #include "subject/hardware.h"
+#include "subject/port.h"
 
 static const struct core_pmu *chosen;
 

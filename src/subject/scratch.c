@@ -10,7 +10,6 @@
 #include "attempt/current.h"
 #include "attempt/defer.h"
 #include "case/checks.h"
-#include "case/needs.h"
 #include "subject/scratch.h"
 #include "util/clock.h"
 

@@ -3,7 +3,6 @@
 #include <linux/if_ether.h>
 
 #include "case/core.h"
-#include "case/tasks.h"
 #include "subject/bpf/watch.h"
 #include "subject/environment.h"
 #include "subject/paging.h"

@@ -3,11 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "bpf/lock_flags.h"
 #include "case/core.h"
 #include "case/pacing.h"
 #include "case/tasks.h"
-#include "observe/kallsyms.h"
 #include "subject/bpf/watch.h"
 #include "subject/environment.h"
 #include "subject/samples.h"

@@ -4,10 +4,10 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "arch/address.h"
 #include "case/core.h"
 #include "case/pacing.h"
 #include "case/resources.h"
-#include "observe/kallsyms.h"
 #include "profile/profiler.h"
 #include "subject/bpf/ids.h"
 #include "subject/bpf/skeleton.h"

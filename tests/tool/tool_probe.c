@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 #include "case/core.h"
-#include "perftool/recording.h"
+#include "perftool/command.h"
+#include "perftool/text.h"
 #include "subject/image.h"
 #include "subject/scratch.h"
 #include "subject/trace/probe.h"

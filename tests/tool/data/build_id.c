@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "attempt/defer.h"
-#include "perftool/recording.h"
+#include "perftool/text.h"
 #include "subject/image.h"
 #include "tool/data/build_id.h"
 #include "util/file.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "attempt/defer.h"
-#include "observe/kallsyms.h"
 #include "perftool/text.h"
 #include "tool/record/script_output.h"
 

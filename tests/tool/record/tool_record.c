@@ -10,12 +10,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "subject/port.h"
 #include "case/core.h"
 #include "case/tasks.h"
 #include "perftool/recording.h"
 #include "subject/cgroup.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "subject/samples.h"
 #include "tool/record/script_output.h"
 #include "tool/record/tool_record.h"
