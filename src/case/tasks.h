@@ -13,7 +13,7 @@ struct workload *workload_new_in_cgroup(int cgroup_fd);
 /*
  * One that another program will start, by running ours with PUPPET_RESUME_FLAG
  * and these two descriptors. Close them, then wait for it with the second call,
- * which returns false if it never came.
+ * which returns false if it never came. It has not yet called touch_pages().
  */
 struct workload *workload_expect(int *gate, int *memory);
 bool workload_arrived(struct workload *workload);
@@ -21,7 +21,7 @@ bool workload_arrived(struct workload *workload);
 /* Returns once no workload is in the middle of a context switch. */
 void workloads_finish_switching(void);
 
-/* Whether @pid is a process that one of the functions above made. */
+/* Whether @pid is the process of a workload. */
 bool is_workload(pid_t pid);
 /* The workload that is the thread @tid, or NULL. */
 const struct workload *workload_of(pid_t tid);

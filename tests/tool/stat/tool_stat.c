@@ -17,7 +17,7 @@ static const struct event *own_faults(struct workload *task)
 	const struct perf_event_attr attr =
 		software_attr(PERF_COUNT_SW_PAGE_FAULTS);
 
-	/* Its own code and stack fault the first time. */
+	/* One that perf launched has yet to fault its code and stack in. */
 	MUST(workload_do(task, touch_pages, 1));
 	return open_event(&attr, on_task(task->tid));
 }

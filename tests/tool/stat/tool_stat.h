@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The parts of the suite tool_stat, whose rows are in ../tool_stat.c. */
+/* The parts of the suite tool_stat, whose rows are in tool_stat.c. */
 #ifndef TESTS_TOOL_STAT_TOOL_STAT_H
 #define TESTS_TOOL_STAT_TOOL_STAT_H
 
@@ -15,7 +15,7 @@ u64 launch_faults(struct perf *perf);
 /* The rows of a run whose options add no column. */
 struct stat_rows plain_rows(const char *text, enum stat_format format);
 
-/* cpus.c */
+/* each_cpu.c */
 void test_system_wide(void);
 void test_cpu_list(void);
 void test_per_cpu(void);
