@@ -28,8 +28,6 @@ static struct session new_session(const char *name, const char *options)
 {
 	struct workload *task = workload_new();
 
-	/* Its own code and stack fault the first time. */
-	MUST(workload_do(task, touch_pages, 1));
 	return (struct session){ name,
 				 case_printf(
 					 "%s -m 8 -B -N --no-bpf-event -p %d",
