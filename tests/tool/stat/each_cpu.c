@@ -30,7 +30,8 @@ static long new_mark(void)
 {
 	const char *digits = strrchr(unique_name(), '_') + 1;
 
-	return (long)(text_number(case_printf("0x%s", digits)) >> 2);
+	/* The field is unsigned, so its filter takes no minus sign. */
+	return (long)((unsigned long)text_hex(digits) >> 2);
 }
 
 /* Each CPU gets its own amount, so that no two rows can be swapped. */
