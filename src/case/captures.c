@@ -220,11 +220,6 @@ static void check_ids(const struct capture *capture)
 	}
 }
 
-static bool is_later(const struct record *record, long mark)
-{
-	return record->time > ((const struct record *)mark)->time;
-}
-
 struct records capture_run(struct capture *capture, struct workload *workload,
 			   workload_fn function, size_t want)
 {
@@ -248,8 +243,7 @@ struct records capture_run(struct capture *capture, struct workload *workload,
 		workload_stop(workload);
 	if (!earlier.nr)
 		return samples;
-	return records_where(samples, is_later,
-			     (long)earlier.at[earlier.nr - 1]);
+	return records_after(samples, earlier.at[earlier.nr - 1]);
 }
 
 struct records capture_records(struct capture *capture)

@@ -39,6 +39,26 @@ struct records records_of_thread(struct records records, pid_t tid)
 	return records_where(records, has_tid, tid);
 }
 
+static bool is_before(const struct record *record, long mark)
+{
+	return record->time < ((const struct record *)mark)->time;
+}
+
+struct records records_before(struct records records, const struct record *mark)
+{
+	return records_where(records, is_before, (long)mark);
+}
+
+static bool is_after(const struct record *record, long mark)
+{
+	return record->time > ((const struct record *)mark)->time;
+}
+
+struct records records_after(struct records records, const struct record *mark)
+{
+	return records_where(records, is_after, (long)mark);
+}
+
 const struct record *check_only_record(struct check_site site,
 				       struct records records)
 {

@@ -29,6 +29,10 @@ struct records records_where(struct records records,
 struct records records_of_type(struct records records,
 			       enum perf_event_type type);
 struct records records_of_thread(struct records records, pid_t tid);
+/* By time, and so without those that have the time of @mark. */
+struct records records_before(struct records records,
+			      const struct record *mark);
+struct records records_after(struct records records, const struct record *mark);
 
 /* Asserts that there is exactly one, and yields it. */
 #define ONLY(records) \

@@ -1,26 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "subject/samples.h"
 
-static bool is_before(const struct record *record, long mark)
-{
-	return record->time < ((const struct record *)mark)->time;
-}
-
-struct records records_before(struct records records, const struct record *mark)
-{
-	return records_where(records, is_before, (long)mark);
-}
-
-static bool is_after(const struct record *record, long mark)
-{
-	return record->time > ((const struct record *)mark)->time;
-}
-
-struct records records_after(struct records records, const struct record *mark)
-{
-	return records_where(records, is_after, (long)mark);
-}
-
 struct records records_from(struct records records, size_t nr)
 {
 	nr = min(nr, records.nr);

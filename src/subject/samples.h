@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Picking records by their time, place or call chain. */
+/* Picking records by their place or call chain. */
 #ifndef SUBJECT_SAMPLES_H
 #define SUBJECT_SAMPLES_H
 
 #include "case/captures.h"
 
-struct records records_before(struct records records,
-			      const struct record *mark);
-struct records records_after(struct records records, const struct record *mark);
 /* All but the first @nr, by place: a LOST record has the time of the next. */
 struct records records_from(struct records records, size_t nr);
 
