@@ -423,6 +423,13 @@ struct perf *perf_wait(struct perf *perf)
 	return perf;
 }
 
+struct perf *perf_refused(struct perf *perf)
+{
+	perf->expected_status = PERF_ANY_STATUS;
+	EXPECT_NE(perf_wait(perf)->status, 0);
+	return perf;
+}
+
 struct perf *perf_interrupt(struct perf *perf)
 {
 	perf_read(perf);

@@ -75,9 +75,11 @@ void perf_pipe(struct perf *from, struct perf *to);
 void perf_start(struct perf *perf);
 /* Starts it if need be, waits for its exit and returns it. */
 struct perf *perf_wait(struct perf *perf);
+#define perf_run(...) perf_wait(perf_command(__VA_ARGS__))
 /* Ends it as ^C does, and waits likewise. */
 struct perf *perf_interrupt(struct perf *perf);
-#define perf_run(...) perf_wait(perf_command(__VA_ARGS__))
+/* Waits likewise, and checks that its exit status is not 0. */
+struct perf *perf_refused(struct perf *perf);
 
 /* Updates @out and @err while it runs. Fails the case if it has exited. */
 struct perf *perf_read(struct perf *perf);
@@ -93,9 +95,10 @@ void perf_control(struct perf *perf, const char *command);
 /*
  * Starts it with this program as its command, which comes to its gate like any
  * workload. End with workload_exit() and perf_wait(). The program's start-up is
- * measured too, unless perf_add_control() came first.
+ * measured too, unless perf starts disabled.
  */
 struct workload *perf_launch(struct perf *perf);
+struct workload *perf_launch_disabled(struct perf *perf);
 /*
  * Returns once the perf that launched @command is waiting for it. If it ends
  * sooner, perf stat loses its exit status and perf lock waits for ever.

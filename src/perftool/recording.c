@@ -38,10 +38,8 @@ void warm_up_toucher(struct workload *task)
 
 struct workload *launch_toucher(struct perf *record)
 {
-	struct workload *task;
+	struct workload *task = perf_launch_disabled(record);
 
-	perf_add_control(record);
-	task = perf_launch(record);
 	warm_up_toucher(task);
 	return task;
 }

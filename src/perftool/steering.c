@@ -67,6 +67,12 @@ struct workload *perf_launch(struct perf *perf)
 	return workload;
 }
 
+struct workload *perf_launch_disabled(struct perf *perf)
+{
+	perf_add_control(perf);
+	return perf_launch(perf);
+}
+
 /* Under a wrapper script, the real perf is not the process that we started. */
 void perf_await_waiting(const struct workload *command)
 {

@@ -245,8 +245,7 @@ static void test_lock(void)
 	struct perf *second = perf_command(DAEMON " start --foreground");
 
 	start_daemon(&session, 1);
-	second->expected_status = PERF_ANY_STATUS;
-	EXPECT_NE(perf_wait(second)->status, 0);
+	perf_refused(second);
 	EXPECT_CONTAINS(second->err, case_printf("another perf daemon (pid %s)",
 						 perf_read_file("lock")));
 	EXPECT(answers("one"));

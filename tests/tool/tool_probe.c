@@ -56,13 +56,6 @@ static bool exists(struct probe probe, const char *suffix)
 	return id != -ENOENT && MUST(id) >= 0;
 }
 
-static struct perf *refused(struct perf *perf)
-{
-	perf->expected_status = PERF_ANY_STATUS;
-	EXPECT_NE(perf_wait(perf)->status, 0);
-	return perf;
-}
-
 static void test_life_cycle(void)
 {
 	const struct probe probe = new_probe();
@@ -110,10 +103,10 @@ static void test_variable(void)
 	EXPECT_EQ(probed_value(tracepoint_name(probe, ""), "pages", touch_outer,
 			       CALLS),
 		  CALLS);
-	EXPECT_CONTAINS(
-		refused(adder(new_probe(), "touch_middle no_such_variable"))
-			->err,
-		"no_such_variable");
+	EXPECT_CONTAINS(perf_refused(adder(new_probe(),
+					   "touch_middle no_such_variable"))
+				->err,
+			"no_such_variable");
 }
 
 static void test_return(void)
@@ -142,7 +135,7 @@ static void test_dry_run_and_force(void)
 	ASSERT(!exists(probe, ""));
 
 	perf_wait(adder(probe, "touch_middle"));
-	EXPECT_CONTAINS(refused(adder(probe, "touch_middle"))->err,
+	EXPECT_CONTAINS(perf_refused(adder(probe, "touch_middle"))->err,
 			"already exists");
 	EXPECT(!exists(probe, "_1"));
 	perf_add(forced, "--force");
@@ -237,17 +230,19 @@ static void test_options(void)
 	/* Were a pair accepted, it would match no function and no probe. */
 	const char *nothing = unique_name();
 
-	ASSERT_MATCH(refused(perf_command("probe"))->err, "Usage: perf probe");
+	ASSERT_MATCH(perf_refused(perf_command("probe"))->err,
+		     "Usage: perf probe");
 	for (const char *first = actions; *first; first++) {
 		if (!strchr("lF", *first))
 			EXPECT_CONTAINS(
-				refused(perf_command("probe -%c", *first))->err,
+				perf_refused(perf_command("probe -%c", *first))
+					->err,
 				"requires a value");
 		for (const char *second = first + 1; *second; second++)
 			EXPECT_CONTAINS(
-				refused(perf_command("probe -%c%s -%c%s",
-						     *first, nothing, *second,
-						     nothing))
+				perf_refused(perf_command("probe -%c%s -%c%s",
+							  *first, nothing,
+							  *second, nothing))
 					->err,
 				"cannot be used with");
 	}
@@ -255,7 +250,7 @@ static void test_options(void)
 
 static bool is_line_syntax(const char *range)
 {
-	const struct perf *perf = refused(
+	const struct perf *perf = perf_refused(
 		perf_command("probe -x %s --line=%s", own_image_path(), range));
 
 	return !strstr(perf->err, "Semantic error");

@@ -49,8 +49,7 @@ static void expect_filter_refused(const char *filter, const char *field)
 
 	perf_add(record, "--filter %s -- %s --version", filter,
 		 own_image_path());
-	record->expected_status = PERF_ANY_STATUS;
-	EXPECT_NE(perf_wait(record)->status, 0);
+	perf_refused(record);
 	EXPECT_CONTAINS(record->err, field);
 }
 

@@ -75,12 +75,6 @@ static struct records record_spin(struct perf *record, struct workload *task,
 	return samples;
 }
 
-static struct workload *launch_disabled(struct perf *record)
-{
-	perf_add_control(record);
-	return perf_launch(record);
-}
-
 /*
  * Our own capture had several times as many, at the same period and in the same
  * time. So chance explains a shortage only if a ring of perf's was full.
@@ -209,7 +203,7 @@ static void test_registers(void)
 	perf_add(record, "--intr-regs=%s", strbuf_str(names));
 	perf_pipe(record, script);
 	perf_start(script);
-	task = launch_disabled(record);
+	task = perf_launch_disabled(record);
 	record_spin(record, task, plant_registers, "planted_loop");
 	finish_recording(record, task);
 
@@ -239,7 +233,7 @@ static void test_callchain(void)
 	const char *const *chain =
 		CHAIN("chain_inner", "chain_middle", "chain_outer");
 	struct perf *record = clock_recorder(USER_CHAINS);
-	struct workload *task = launch_disabled(record);
+	struct workload *task = perf_launch_disabled(record);
 	const struct records ours =
 		record_spin(record, task, chain_outer, "chain_inner");
 	struct chains chains;
@@ -348,7 +342,7 @@ static void test_kernel(void)
 
 	record->without_kallsyms = false;
 	perf_add(record, "-c %llu", PERIOD_NS);
-	dd = launch_disabled(record);
+	dd = perf_launch_disabled(record);
 	perf_control(record, "enable");
 	attr.sample_period = PERIOD_NS;
 	attr.exclude_kernel = 0;

@@ -34,12 +34,9 @@ u64 fault_under(struct perf *perf, struct workload *task, long pages)
 
 u64 launch_faults(struct perf *perf)
 {
-	struct workload *task;
-	u64 counted;
+	struct workload *task = perf_launch_disabled(perf);
+	const u64 counted = fault_under(perf, task, PAGES);
 
-	perf_add_control(perf);
-	task = perf_launch(perf);
-	counted = fault_under(perf, task, PAGES);
 	workload_exit(task);
 	perf_wait(perf);
 	return counted;
@@ -120,8 +117,7 @@ static void check_child(const char *option, bool inherited)
 
 	perf_add(perf, "-e page-faults:u");
 	perf_add_words(perf, option);
-	perf_add_control(perf);
-	parent = perf_launch(perf);
+	parent = perf_launch_disabled(perf);
 	child = workload_fork(parent);
 	counted = fault_under(perf, parent, PAGES);
 	by_child = fault_under(perf, child, 2L * PAGES);
@@ -272,8 +268,7 @@ static const struct stat_row *repeat(enum stat_format format, u64 *mean)
 	struct workload *task;
 
 	perf_add(perf, "-e page-faults:u --repeat=2");
-	perf_add_control(perf);
-	task = perf_launch(perf);
+	task = perf_launch_disabled(perf);
 	*mean = fault_under(perf, task, 100);
 	/* The answer comes from the next run, which has the same gate. */
 	task->pid = task->tid = (pid_t)MUST(workload_do(task, exit_with, 0));
@@ -311,8 +306,7 @@ static void check_refused(const char *option, const char *complaint)
 	struct perf *perf = perf_command("stat %s -- %s --version", option,
 					 own_image_path());
 
-	perf->expected_status = PERF_ANY_STATUS;
-	EXPECT_NE(perf_wait(perf)->status, 0);
+	perf_refused(perf);
 	ASSERT_MATCH(perf->err, complaint);
 	/* The command would have printed here. */
 	EXPECT_STREQ(perf->out, "");
