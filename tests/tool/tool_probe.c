@@ -24,10 +24,14 @@ struct probe {
 	const char *event;
 };
 
+static const char *tracepoint_name(struct probe probe, const char *suffix)
+{
+	return case_printf("%s/%s%s", probe.group, probe.event, suffix);
+}
+
 static void remove_later(struct probe probe, const char *suffix)
 {
-	undo_later(UNDO_DYNAMIC_EVENT,
-		   case_printf("%s/%s%s", probe.group, probe.event, suffix));
+	undo_later(UNDO_DYNAMIC_EVENT, tracepoint_name(probe, suffix));
 }
 
 static struct probe new_probe(void)
@@ -42,11 +46,6 @@ static struct perf *adder(struct probe probe, const char *place)
 {
 	return perf_command("probe -x %s --add=%s:%s=%s", own_image_path(),
 			    probe.group, probe.event, place);
-}
-
-static const char *tracepoint_name(struct probe probe, const char *suffix)
-{
-	return case_printf("%s/%s%s", probe.group, probe.event, suffix);
 }
 
 static bool exists(struct probe probe, const char *suffix)

@@ -11,6 +11,7 @@
 #include "observe/cpus.h"
 #include "perftool/recording.h"
 #include "subject/environment.h"
+#include "subject/paging.h"
 #include "tool/data/build_id.h"
 #include "workloads/touch.h"
 
@@ -195,8 +196,7 @@ static void test_diff(void)
 /* How far into touch_pages() its store lies, by a capture of our own. */
 static u64 offset_of_store(void)
 {
-	const struct perf_event_attr attr =
-		sampling(software_attr(PERF_COUNT_SW_PAGE_FAULTS_MIN), 1);
+	const struct perf_event_attr attr = fault_sampler_attr();
 	struct workload *task = workload_new();
 	struct capture *capture;
 

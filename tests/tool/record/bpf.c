@@ -5,17 +5,13 @@
 #include "case/core.h"
 #include "case/tasks.h"
 #include "perftool/recording.h"
+#include "subject/paging.h"
 #include "tool/record/script_output.h"
 #include "tool/record/tool_record.h"
 #include "util/clock.h"
 #include "workloads/touch.h"
 
 #define NAP_NS (20 * NSEC_PER_MSEC)
-
-static u64 page_address(const struct workload *task, u64 page)
-{
-	return task->shared->touched + page * getpagesize();
-}
 
 /* A comma means "and", and binds less tightly than "||". */
 void test_filter(void)
@@ -27,12 +23,12 @@ void test_filter(void)
 	MUST(workload_do(task, touch_pages, 10));
 	perf_add(record, "--filter %s",
 		 case_printf("addr >= %#llx, addr < %#llx || addr == %#llx",
-			     page_address(task, 2), page_address(task, 5),
-			     page_address(task, 8)));
+			     touched_page(task, 2), touched_page(task, 5),
+			     touched_page(task, 8)));
 	perf_add(record, "-e page-faults:u --filter %s",
 		 case_printf("addr > %#llx, addr <= %#llx, addr != %#llx",
-			     page_address(task, 4), page_address(task, 7),
-			     page_address(task, 6)));
+			     touched_page(task, 4), touched_page(task, 7),
+			     touched_page(task, 6)));
 	perf_add(record, "-p %d", task->pid);
 	perf_start_disabled(record);
 	perf_control(record, "enable");

@@ -315,9 +315,3 @@ void check_near(struct check_site site, double shown, double exact,
 			     "expected %s to be %.9g within %.2g, got %.9g",
 			     site.text, exact, slack, shown);
 }
-
-void check_rounded(struct check_site site, double shown, double exact,
-		   int decimals)
-{
-	check_near(site, shown, exact, rounding_error(decimals));
-}

@@ -67,9 +67,7 @@ void check_shown(struct check_site site, double shown, u64 work, u64 counted);
 
 /* For a figure that perf rounds to @decimals places. */
 #define expect_rounded(shown, exact, decimals) \
-	check_rounded(SITE(#shown), shown, exact, decimals)
-void check_rounded(struct check_site site, double shown, double exact,
-		   int decimals);
+	check_near(SITE(#shown), shown, exact, rounding_error(decimals))
 
 /* For one whose inputs were rounded too: @slack adds up each rounding_error(). */
 #define expect_near(shown, exact, slack) \

@@ -166,8 +166,7 @@ void test_cpu_list(void)
 
 	perf_add(perf, "--cpu=%d", cpu);
 	own = count_writes(perf);
-	rows = stat_parse(perf->out,
-			  (struct stat_layout){ .format = STAT_CSV });
+	rows = plain_rows(perf->out, STAT_CSV);
 	expect_shown(stat_row(rows, WRITES, "")->value, writes_on(cpu),
 		     own[cpu]);
 }

@@ -13,8 +13,7 @@ struct perf *stat_recorder(const char *events, const char *output)
 
 static struct stat_rows reported(const struct perf *report)
 {
-	return stat_parse(report->err,
-			  (struct stat_layout){ .format = STAT_TEXT });
+	return plain_rows(report->err, STAT_TEXT);
 }
 
 void test_record_file(void)
