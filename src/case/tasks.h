@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Rarer ways to start workloads, and finding them by their ids. */
+/* Rarer ways to start and steer workloads, and finding them by their ids. */
 #ifndef CASE_TASKS_H
 #define CASE_TASKS_H
 
@@ -17,6 +17,9 @@ struct workload *workload_new_in_cgroup(int cgroup_fd);
  */
 struct workload *workload_expect(int *gate, int *memory);
 bool workload_arrived(struct workload *workload);
+
+/* Has the thread give itself a @name, of which the kernel keeps 15 bytes. */
+void workload_rename(struct workload *workload, const char *name);
 
 /* Returns once no workload is in the middle of a context switch. */
 void workloads_finish_switching(void);

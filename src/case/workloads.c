@@ -2,6 +2,7 @@
 #include <linux/sched.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -307,6 +308,13 @@ void workload_stop(struct workload *workload)
 			workload_wait(task);
 	}
 	workload->shared->stop = 0;
+}
+
+void workload_rename(struct workload *workload, const char *name)
+{
+	snprintf(workload->shared->text, sizeof(workload->shared->text), "%s",
+		 name);
+	MUST(workload_do(workload, set_own_name, 0));
 }
 
 void workload_exec(struct workload *workload)

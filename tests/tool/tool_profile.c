@@ -11,6 +11,7 @@
 
 #include "case/core.h"
 #include "case/pacing.h"
+#include "case/tasks.h"
 #include "perftool/command.h"
 #include "perftool/text.h"
 #include "subject/bpf/ids.h"
@@ -21,7 +22,6 @@
 #include "util/file.h"
 #include "util/proc.h"
 #include "workloads/dd.h"
-#include "workloads/exact.h"
 
 #define DD_NAME "profiled_dd"
 #define LOOK_EVERY_MS 2
@@ -116,8 +116,7 @@ static struct workload *new_dd(void)
 {
 	struct workload *dd = workload_new();
 
-	memcpy(dd->shared->text, DD_NAME, sizeof(DD_NAME));
-	MUST(workload_do(dd, set_own_name, 0));
+	workload_rename(dd, DD_NAME);
 	return dd;
 }
 

@@ -5,6 +5,7 @@
 #include "arch/address.h"
 #include "attempt/defer.h"
 #include "case/needs.h"
+#include "case/tasks.h"
 #include "observe/kallsyms.h"
 #include "subject/scratch.h"
 #include "subject/trace/hits.h"
@@ -96,8 +97,7 @@ const char *name_uniquely(struct workload *task)
 	const char *name =
 		case_printf("t%s", unique + strlen(unique) - RANDOM_DIGITS);
 
-	memcpy(task->shared->text, name, strlen(name) + 1);
-	MUST(workload_do(task, set_own_name, 0));
+	workload_rename(task, name);
 	return name;
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "case/core.h"
+#include "case/tasks.h"
 #include "observe/cpus.h"
 #include "perftool/recording.h"
 #include "subject/environment.h"
@@ -375,8 +376,7 @@ static void test_report_filters(void)
 	struct workload *parent = launch_toucher(record);
 	struct workload *child = workload_fork(parent);
 
-	memcpy(child->shared->text, CHILD_NAME, sizeof(CHILD_NAME));
-	MUST(workload_do(child, set_own_name, 0));
+	workload_rename(child, CHILD_NAME);
 	/* After a fork each must copy its stack again. */
 	warm_up_toucher(parent);
 	warm_up_toucher(child);

@@ -5,7 +5,6 @@
  * point is the tool's, not the kernel's.
  */
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -221,8 +220,7 @@ static void test_rename(void)
 	struct perf *record = clock_recorder("");
 	struct workload *task = perf_launch(record);
 
-	memcpy(task->shared->text, NEW_NAME, sizeof(NEW_NAME));
-	MUST(workload_do(task, set_own_name, 0));
+	workload_rename(task, NEW_NAME);
 	spin(task, crc_loop, "crc_loop");
 	finish_recording(record, task);
 	EXPECT_STREQ(expect_top("", "crc_loop").rows[0].comm, NEW_NAME);
@@ -294,9 +292,7 @@ static void record_system_wide(const char *options)
 	/* With nothing taken from /proc, only an exec shows its mappings. */
 	workload_exec(task);
 	/* report merges the rows of namesakes before it applies --pid. */
-	snprintf(task->shared->text, sizeof(task->shared->text), "spin%d",
-		 task->pid);
-	MUST(workload_do(task, set_own_name, 0));
+	workload_rename(task, case_printf("spin%d", task->pid));
 	spin(task, hot_loop, "hot_loop");
 	stop_recording(record);
 	expect_top(case_printf("--pid=%d --cpu=%d", task->pid, cpu),

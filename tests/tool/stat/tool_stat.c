@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "case/tasks.h"
 #include "observe/image.h"
 #include "subject/cgroup.h"
 #include "subject/trace/tracepoint.h"
@@ -138,8 +139,7 @@ static void test_children(void)
 
 static const char *name_thread(struct workload *thread, const char *name)
 {
-	memcpy(thread->shared->text, name, strlen(name) + 1);
-	MUST(workload_do(thread, set_own_name, 0));
+	workload_rename(thread, name);
 	return case_printf("%s-%d", name, thread->tid);
 }
 
