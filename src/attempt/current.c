@@ -167,7 +167,8 @@ enum attempt_end attempt_probe_steps(const struct need *need)
 		attempt_step(attempt.need->probe);
 	}
 	attempt.need = NULL;
-	attempt.journal->in_probe = attempt.failures;
+	attempt.journal->in_probe = attempt.end == ATTEMPT_FAILED ||
+				    attempt.end == ATTEMPT_STARVED;
 	/* What a probe checked is no evidence for the case. */
 	attempt.journal->checks = 0;
 	return attempt.end;

@@ -35,7 +35,7 @@ struct attempt_journal {
 	char need[NEED_NAME_SIZE]; /* the need that caused a skip */
 	char setting
 		[SETTING_SIZE]; /* that it is in, such as "clock=CLOCK_TAI" */
-	unsigned int in_probe; /* 0 once its probes have all passed */
+	unsigned int in_probe; /* 0 once its probes have passed or skipped */
 	struct failures failures;
 	struct undo_log undo;
 };

@@ -307,6 +307,18 @@ static void does_nothing(void)
 	mark("c");
 }
 
+static void a_starved_probe_is_not_the_case(void **state UNUSED)
+{
+	attempt(does_nothing,
+		&(struct need){ .name = "slow", .probe = starves });
+	expect_end(ATTEMPT_STARVED, "missing output");
+	assert_true(journal.in_probe);
+	attempt(starves,
+		&(struct need){ .name = "met", .probe = checking_probe });
+	expect_end(ATTEMPT_STARVED, "missing output");
+	assert_false(journal.in_probe);
+}
+
 static void needs_decide_before_the_case(void **state UNUSED)
 {
 	const struct need absent = { .name = "base", .probe = absent_probe };
@@ -383,6 +395,7 @@ int main(void)
 		cmocka_unit_test(checks_compare_by_value),
 		cmocka_unit_test(an_assertion_ends_the_case),
 		cmocka_unit_test(no_conversion_makes_a_check_hold),
+		cmocka_unit_test(a_starved_probe_is_not_the_case),
 		cmocka_unit_test(needs_decide_before_the_case),
 		cmocka_unit_test(undo_removes_what_a_failed_case_made),
 		cmocka_unit_test(workloads_end_with_the_case),
