@@ -45,7 +45,7 @@ static void fields_read_alike(void **state UNUSED)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		const struct xfail_values *fields;
+		const struct word_list *fields;
 		struct xfail_list list = {};
 		unsigned int line;
 

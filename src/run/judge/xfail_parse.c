@@ -40,7 +40,7 @@ struct parser {
 static const char *add_value(struct xfail *xfail, enum xfail_field field,
 			     char *text)
 {
-	struct xfail_values *values = &xfail->fields[field];
+	struct word_list *values = &xfail->fields[field];
 
 	if (fields[field].takes_comment)
 		*strchrnul(text, '#') = '\0';
@@ -129,11 +129,8 @@ const char *xfail_parse(const char *text, size_t len, struct xfail_list *list,
 
 static void xfail_free(struct xfail *xfail)
 {
-	for (size_t i = 0; i < NR_XFAIL_FIELDS; i++) {
-		for (size_t j = 0; j < xfail->fields[i].nr; j++)
-			free(xfail->fields[i].items[j]);
-		free(xfail->fields[i].items);
-	}
+	for (size_t i = 0; i < NR_XFAIL_FIELDS; i++)
+		word_list_release(&xfail->fields[i]);
 	free(xfail->pattern);
 	free(xfail->release);
 	free(xfail->reason);

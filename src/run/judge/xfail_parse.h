@@ -6,7 +6,7 @@
 #ifndef RUN_JUDGE_XFAIL_PARSE_H
 #define RUN_JUDGE_XFAIL_PARSE_H
 
-#include "util/base.h"
+#include "util/word_list.h"
 
 #define XFAIL_SIZE_MAX ((size_t)1 << 20)
 #define XFAIL_ENTRIES_MAX 10000
@@ -21,17 +21,15 @@ enum xfail_field {
 	NR_XFAIL_FIELDS,
 };
 
-struct xfail_values {
-	char **items;
-	size_t nr;
-};
+/* As run/plan/xfail.c spells it. */
+#define xfail_values word_list
 
 struct xfail {
 	unsigned int line;
 	char *pattern;
 	char *release; /* a glob; "*" if the line has none */
 	char *reason; /* may be empty */
-	struct xfail_values fields[NR_XFAIL_FIELDS];
+	struct word_list fields[NR_XFAIL_FIELDS];
 };
 
 /* An item stays where it is as the list grows. */
