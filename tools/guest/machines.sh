@@ -6,7 +6,7 @@
 choose_machine() {
 	local cpu=''
 
-	qemu=qemu-system-$arch tty=ttyS0 boot_options='' built_runner=runner-static
+	qemu=qemu-system-$arch tty=ttyS0 boot_options=''
 	case $arch in
 	x86_64 | i386)
 		# For cx16, see fixtures/reproducers/cmpxchg16b_flags.c.
@@ -27,13 +27,14 @@ choose_machine() {
 		# By the host's clock, the timer that runs irq_work would be far too late.
 		: "${emulation:=-accel tcg -cpu power9 -icount shift=1}"
 		;;
-	riscv64) machine=virt cpu=rv64 elf_machine=RISC-V built_runner=runner-dynamic ;;
+	riscv64) machine=virt cpu=rv64 elf_machine=RISC-V ;;
 	s390x) machine=s390-ccw-virtio cpu=max tty=ttysclp0 elf_machine='IBM S/390' ;;
 	*) die "--arch is x86_64, arm64, i386, ppc64le, riscv64 or s390x, not '$arch'" ;;
 	esac
 	# With a thread for each CPU, guests have hung in text patching.
 	: "${emulation:=-accel tcg,thread=single -cpu $cpu}"
-	triplet=$(awk -v arch="$arch" '$1 == arch { print $3 }' "$tools/guest/arches.txt")
+	read -r triplet built_runner < <(awk -v arch="$arch" \
+		'$1 == arch { print $3, "runner-" $5 }' "$tools/guest/arches.txt")
 }
 
 # attach_port CHARDEV NUMBER: where init looks for it. s390 has no 8250.

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Runners for QEMU guests, which tools/vm asks for by itself, and check-vm.
 
-ARCHES := $(shell awk '/^[a-z]/ { print $$1 }' tools/guest/arches.txt)
 triplet_of = $(shell awk '$$1 == "$1" { print $$3 }' tools/guest/arches.txt)
+linkage_of = $(shell awk '$$1 == "$1" { print $$5 }' tools/guest/arches.txt)
 # The sub-build for another architecture sees that one as its host.
 HOST_ARCH := $(or $(shell awk 'index($$3, "$(firstword $(subst -, ,$(MACHINE)))-") == 1 { print $$1 }' \
 	tools/guest/arches.txt),other)
@@ -17,14 +17,15 @@ GUEST_FILES ?= runner-static $(if $(VM_GOALS),runner-dynamic libfaults.so)
 guest-$(HOST_ARCH): $(addprefix $(BUILD)/,$(GUEST_FILES))
 	@:
 
-# Its libraries are Debian 13's, which only link shared, and call its newer libc.
-FLAGS_riscv64 = SHARED=1 LDFLAGS=-Wl,--unresolved-symbols=ignore-in-shared-libs \
+# The shared libraries of a newer suite call its newer libc.
+FLAGS_dynamic = SHARED=1 LDFLAGS=-Wl,--unresolved-symbols=ignore-in-shared-libs \
 	GUEST_FILES='runner-dynamic libfaults.so'
 
 # Builds the files $2 for architecture $1, in $(BUILD)/$3.
 cross_build = CACHE=$(CACHE) tools/guest/fetch $1 sysroot >/dev/null && \
 	$(MAKE) $(call variant,$3) CROSS_COMPILE=$(call triplet_of,$1)- CC=$(call triplet_of,$1)-gcc \
-		SYSROOT=$(abspath $(CACHE))/$1/sysroot guest-$1 GUEST_FILES='$2' $(FLAGS_$1)
+		SYSROOT=$(abspath $(CACHE))/$1/sysroot guest-$1 GUEST_FILES='$2' \
+		$(FLAGS_$(call linkage_of,$1))
 
 # A missing cross compiler must be named before anything asks for it.
 $(FOREIGN_ARCHES:%=guest-%): guest-%: | $(if $(VM_GOALS),have-vm)

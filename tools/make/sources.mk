@@ -31,8 +31,10 @@ SPECIMEN_SRCS := $(call find,tests/harness/specimens/*.c)
 PROGRAM_SRCS := $(call find,tests/harness/programs/*.c)
 SCRIPT_TESTS := $(call find,tests/harness/check_*.sh)
 
+ARCHES := $(shell awk '/^[a-z]/ { print $$1 }' tools/guest/arches.txt)
+
 # All that "make clean" removes from the build directory, which may be shared.
 BUILD_PRODUCTS := flags prerequisites obj pic include skel libperf libperf.a libbpf \
 	libfaults.so specimen-runner unit programs logs asan runner-static \
-	runner-dynamic arm64 x86_64 arm i386 ppc64le riscv64 s390x cross guests lint fuzz soak bench core.a fixtures \
+	runner-dynamic $(ARCHES) cross guests lint fuzz soak bench core.a fixtures \
 	reproducers newest kernel coverage mutants test-pmu bisect deb
