@@ -21,9 +21,6 @@ enum xfail_field {
 	NR_XFAIL_FIELDS,
 };
 
-/* As run/plan/xfail.c spells it. */
-#define xfail_values word_list
-
 struct xfail {
 	unsigned int line;
 	char *pattern;

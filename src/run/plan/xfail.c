@@ -23,7 +23,7 @@ static bool read_text(const char *path, struct strbuf *text)
 	return !err || complain("cannot read %s: %s", path, strerror(-err));
 }
 
-static bool is_this_arch(const struct xfail_values *globs)
+static bool is_this_arch(const struct word_list *globs)
 {
 	struct utsname system = {};
 	char name[2 * sizeof(system.machine)];
@@ -41,7 +41,7 @@ static bool is_this_arch(const struct xfail_values *globs)
 
 static bool in_force(const struct xfail *xfail)
 {
-	const struct xfail_values *ranges = &xfail->fields[XFAIL_KERNEL];
+	const struct word_list *ranges = &xfail->fields[XFAIL_KERNEL];
 	const struct release *release = running_release();
 	bool in_range = !ranges->nr;
 
@@ -116,7 +116,7 @@ void xfail_load_shipped(struct catalog *catalog)
 		attach(catalog->shipped.items[i], XFAIL_SHIPPED, catalog);
 }
 
-static bool names_failure(const struct xfail_values *symptoms, const char *text,
+static bool names_failure(const struct word_list *symptoms, const char *text,
 			  bool by_first_word)
 {
 	for (size_t i = 0; i < symptoms->nr; i++) {
@@ -130,7 +130,7 @@ static bool names_failure(const struct xfail_values *symptoms, const char *text,
 	return false;
 }
 
-static bool names_all_failures(const struct xfail_values *symptoms,
+static bool names_all_failures(const struct word_list *symptoms,
 			       const struct verdict *verdict,
 			       const struct failures *checks)
 {
@@ -146,7 +146,7 @@ static bool names_all_failures(const struct xfail_values *symptoms,
 	return checks->nr;
 }
 
-static bool log_has_all(const struct xfail_values *parts,
+static bool log_has_all(const struct word_list *parts,
 			const struct strbuf *log)
 {
 	for (size_t i = 0; i < parts->nr; i++) {
@@ -163,7 +163,7 @@ const struct xfail *xfail_find(const struct xfail_refs *xfails,
 			       const struct strbuf *log)
 {
 	for (size_t i = 0; !verdict->inexcusable && i < xfails->nr; i++) {
-		const struct xfail_values *fields = xfails->items[i]->fields;
+		const struct word_list *fields = xfails->items[i]->fields;
 
 		if (log_has_all(&fields[XFAIL_LOG], log) &&
 		    (!fields[XFAIL_SYMPTOM].nr ||
