@@ -38,7 +38,7 @@ long call_lone_function(long nr)
 long store_word(long nr)
 {
 	for (long i = 0; i < nr; i++)
-		*(volatile u64 *)own_shared(stored_word) = i;
+		*(volatile long *)own_shared(stored_word) = i;
 	return 0;
 }
 
