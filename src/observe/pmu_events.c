@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
@@ -67,7 +68,7 @@ int pmu_encode_term(const char *format, u64 value, struct perf_event_attr *attr)
 		const unsigned long last =
 			*end == '-' ? strtoul(end + 1, &end, 10) : first;
 
-		if (end == next || last < first || last >= 64)
+		if (!isdigit((u8)end[-1]) || last < first || last >= 64)
 			return -EBADMSG;
 		for (unsigned long bit = first; bit <= last; bit++, value >>= 1)
 			*word |= (value & 1) << bit;
