@@ -114,7 +114,8 @@ int try_count_event(const struct event *event, u64 *count)
 /* libperf would give only the leader of a group. */
 int try_read_event(const struct event *event, struct reading *reading)
 {
-	u64 words[sizeof(*reading) / sizeof(u64)];
+	/* The number of members and the two times come first. */
+	u64 words[3 + READING_MAX * sizeof(*reading->members) / sizeof(u64)];
 	const ssize_t size = read(event->fd, words, sizeof(words));
 	int err = size ? -errno : -ENODATA;
 
