@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "observe/ring.h"
 #include "observe/transcript.h"
-#include "util/alloc.h"
 
 struct drain {
 	const struct perf_event_attr *attr;
@@ -48,39 +45,17 @@ void ring_unmap(struct ring *ring)
 	ring->control = NULL;
 }
 
-static void tally(struct record_log *log, const struct record *record)
-{
-	if (record->type == PERF_RECORD_LOST ||
-	    record->type == PERF_RECORD_LOST_SAMPLES)
-		log->lost += record->lost.nr;
-	else if (record->type == PERF_RECORD_THROTTLE)
-		log->throttles++;
-}
-
-static void keep(const struct drain *drain, const struct record *record)
-{
-	transcribe_record(drain->fd, record);
-	*array_push(drain->log->at, drain->log->nr) = record;
-}
-
 static int store(const struct perf_event_header *header, void *context)
 {
 	struct drain *drain = context;
 	struct record_log *log = drain->log;
-	const size_t size = header->size;
-	struct stored_record *stored = xcalloc(1, sizeof(*stored) + size);
+	const size_t place = log->nr;
 	int err;
 
-	memcpy(stored->bytes, header, size);
-	stored->arrival = log->nr;
-	drain->largest = max(drain->largest, size);
-	err = decode_record(drain->attr, stored->bytes, size, &stored->record);
-	if (!err)
-		tally(log, &stored->record);
-	if (err || (log->keep && !log->keep(&stored->record)))
-		free(stored);
-	else
-		keep(drain, &stored->record);
+	drain->largest = max(drain->largest, (size_t)header->size);
+	err = record_log_add(log, drain->attr, header);
+	if (log->nr > place)
+		transcribe_record(drain->fd, log->at[place]);
 	return err;
 }
 
@@ -99,28 +74,4 @@ int ring_drain(struct ring *ring, struct record_log *log)
 	if (!drain.attr->write_backward && used + drain.largest >= ring->size)
 		log->overflowed = true;
 	return err;
-}
-
-static int compare_records(const void *left, const void *right)
-{
-	const struct stored_record *a = *(const void *const *)left;
-	const struct stored_record *b = *(const void *const *)right;
-
-	if (a->record.time != b->record.time)
-		return a->record.time < b->record.time ? -1 : 1;
-	return (a->arrival > b->arrival) - (a->arrival < b->arrival);
-}
-
-void record_log_sort(struct record_log *log)
-{
-	if (log->nr)
-		qsort(log->at, log->nr, sizeof(void *), compare_records);
-}
-
-void record_log_release(struct record_log *log)
-{
-	for (size_t i = 0; i < log->nr; i++)
-		free((void *)log->at[i]);
-	free(log->at);
-	*log = (struct record_log){};
 }

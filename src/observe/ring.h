@@ -1,27 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The ring buffer of one event, and the records taken from rings. */
+/* The ring buffer of one event. */
 #ifndef OBSERVE_RING_H
 #define OBSERVE_RING_H
 
 #include "observe/event.h"
-
-/* A record that owns its bytes. */
-struct stored_record {
-	struct record record;
-	size_t arrival;
-	u64 bytes[];
-};
-
-struct record_log {
-	const struct record **at;
-	size_t nr;
-	u64 lost; /* as LOST records tell, kept or not */
-	u64 throttles;
-	/* A ring was full when drained, so the kernel may owe a LOST record. */
-	bool overflowed;
-	/* If set, only records that it accepts are stored. */
-	bool (*keep)(const struct record *record);
-};
+#include "observe/record_log.h"
 
 struct ring {
 	const struct event *event;
@@ -47,9 +30,5 @@ void ring_unmap(struct ring *ring);
  * clears a pending POLLIN. Returns 0, or -EBADMSG for a malformed record.
  */
 int ring_drain(struct ring *ring, struct record_log *log);
-
-/* Orders by time, and otherwise by arrival. */
-void record_log_sort(struct record_log *log);
-void record_log_release(struct record_log *log);
 
 #endif
