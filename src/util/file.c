@@ -44,26 +44,27 @@ int read_all(int fd, struct strbuf *out, size_t limit)
 	}
 }
 
-int file_read(int dirfd, const char *path, struct strbuf *out)
+static int read_whole(int dirfd, const char *path, struct strbuf *out,
+		      size_t limit)
 {
-	const int fd = openat(dirfd, path, O_RDONLY | O_CLOEXEC);
+	const int fd = openat(dirfd, path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
 	int err;
 
 	if (fd < 0)
 		return -errno;
-	err = read_all(fd, out, FILE_SIZE_MAX);
+	err = read_all(fd, out, limit);
 	close(fd);
 	return err;
 }
 
+int file_read(int dirfd, const char *path, struct strbuf *out)
+{
+	return read_whole(dirfd, path, out, FILE_SIZE_MAX);
+}
+
 int file_read_at_most(const char *path, struct strbuf *out, size_t limit)
 {
-	const int fd = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
-	const int err = fd < 0 ? -errno : read_all(fd, out, limit);
-
-	if (fd >= 0)
-		close(fd);
-	return err;
+	return read_whole(AT_FDCWD, path, out, limit);
 }
 
 int file_read_line(int dirfd, const char *path, char *line, size_t size)
