@@ -52,7 +52,7 @@ static inline struct target in_group(struct target target,
 	return target;
 }
 
-/* For a workload, or the like: the caller closes it. Sets attr.size. The descriptor is close-on-exec. */
+/* The caller closes it. Sets attr.size. The descriptor is close-on-exec. */
 int try_open_event_into(struct event *event, const struct perf_event_attr *attr,
 			struct target target);
 /* Does nothing to an event that is zeroed, closed or failed to open. */

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "observe/image.h"
 #include "observe/kallsyms.h"
 #include "observe/resolver.h"

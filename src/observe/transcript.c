@@ -61,7 +61,7 @@ long transcribe(struct deed deed, const char *text)
 	return deed.result;
 }
 
-long transcribe_open(struct deed deed, const struct perf_event_attr *attr)
+void transcribe_open(struct deed deed, const struct perf_event_attr *attr)
 {
 	if (is_open()) {
 		const size_t at = kept->head.opens++ % OPENS_KEPT;
@@ -69,7 +69,6 @@ long transcribe_open(struct deed deed, const struct perf_event_attr *attr)
 		put(&kept->opens[at].deed, deed, NULL);
 		kept->opens[at].attr = *attr;
 	}
-	return deed.result;
 }
 
 static const char *name_in(const struct record *record)

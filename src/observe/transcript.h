@@ -26,7 +26,6 @@ enum deed_kind {
 	DEED_RETURN, /* tid */
 	DEED_STEP, /* tid, another number or -1; the text says what */
 	DEED_RECORD,
-	NR_DEEDS,
 };
 
 struct deed {
@@ -61,9 +60,9 @@ void transcript_use(struct transcript *transcript);
 void transcript_freeze(bool frozen);
 void transcript_restart(void);
 
-/* Each returns @deed.result. @text may be NULL. */
+/* Returns @deed.result. @text may be NULL. */
 long transcribe(struct deed deed, const char *text);
-long transcribe_open(struct deed deed, const struct perf_event_attr *attr);
+void transcribe_open(struct deed deed, const struct perf_event_attr *attr);
 void transcribe_record(int fd, const struct record *record);
 
 #define DEED(what, gave, ...)                \

@@ -4,8 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "arch/address.h"
 #include "observe/attr_names.h"
-#include "observe/kallsyms.h"
 #include "observe/resolver.h"
 #include "observe/transcript_text.h"
 
