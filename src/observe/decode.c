@@ -60,6 +60,16 @@ static u64 take_u64(struct cursor *in)
 	return TAKE(in, u64);
 }
 
+/* Of what is in the record. A narrower size_t must not hide its upper half. */
+static size_t take_size(struct cursor *in)
+{
+	const u64 size = take_u64(in);
+
+	if (size > UINT16_MAX)
+		in->bad = true;
+	return size;
+}
+
 static u64 take_if(struct cursor *in, u64 present)
 {
 	return present ? take_u64(in) : 0;
@@ -185,7 +195,7 @@ const u64 *register_value(const struct registers *regs, unsigned int index)
 
 static void take_branches(struct cursor *in, u64 type, struct sample_body *out)
 {
-	out->nr_branches = take_u64(in);
+	out->nr_branches = take_size(in);
 	out->branch_hw_index = take_if(in, type & PERF_SAMPLE_BRANCH_HW_INDEX);
 	out->branches = take(in, out->nr_branches, sizeof(*out->branches));
 	if (type & PERF_SAMPLE_BRANCH_COUNTERS)
@@ -199,7 +209,7 @@ static void take_stack(struct cursor *in, struct sample_body *out)
 		return;
 	out->stack = take_bytes(in, out->stack_reserved);
 	require_aligned(in);
-	out->stack.size = take_u64(in);
+	out->stack.size = take_size(in);
 	if (out->stack.size > out->stack_reserved)
 		in->bad = true;
 }
@@ -383,7 +393,7 @@ static void take_sideband(struct cursor *in, const struct perf_event_attr *attr,
 		break;
 	case PERF_RECORD_NAMESPACES:
 		take_task(in, &out->pid, &out->tid);
-		out->namespaces.nr = take_u64(in);
+		out->namespaces.nr = take_size(in);
 		out->namespaces.links = take(in, out->namespaces.nr,
 					     sizeof(*out->namespaces.links));
 		break;

@@ -232,6 +232,18 @@ static void inconsistent_records_are_refused(void **state UNUSED)
 		DRAFT(SAMPLE, 0, ~0ULL, 0));
 }
 
+/* In a 32-bit size_t, each would pass for 0. */
+static void sizes_are_judged_whole(void **state UNUSED)
+{
+	struct perf_event_attr attr = {};
+
+	expect_refused(&attr, DRAFT(NAMESPACES, 0, 1, BIT_ULL(32)));
+	attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
+	expect_refused(&attr, DRAFT(SAMPLE, 0, BIT_ULL(32)));
+	attr.sample_type = PERF_SAMPLE_STACK_USER;
+	expect_refused(&attr, DRAFT(SAMPLE, 0, 8, 0, BIT_ULL(32)));
+}
+
 static void unknown_type_keeps_its_sample_id(void **state UNUSED)
 {
 	const struct perf_event_attr attr = { .sample_id_all = 1,
@@ -414,6 +426,7 @@ int main(void)
 		cmocka_unit_test(records_of_a_trace),
 		cmocka_unit_test(group_reading),
 		cmocka_unit_test(inconsistent_records_are_refused),
+		cmocka_unit_test(sizes_are_judged_whole),
 		cmocka_unit_test(unknown_type_keeps_its_sample_id),
 		cmocka_unit_test_setup(any_sample_round_trips, reseed),
 		cmocka_unit_test_setup(any_sample_of_another_length_is_refused,
