@@ -49,7 +49,7 @@ check-cross: $(CROSS_ARCHES)
 		-E LD_LIBRARY_PATH=$(CACHE)/s390x/sysroot/usr/lib/s390x-linux-gnu \
 		$(BUILD)/cross/s390x/$$test || exit; done
 
-DEFAULT_PERF = $(firstword $(wildcard $(abspath $(PEER_PERF))) /usr/bin/perf)
+DEFAULT_PERF = $(firstword $(wildcard $(abspath $(call perf_of,$(OLDEST_SERIES)))) /usr/bin/perf)
 
 kernels-doc: | $(filter check-vm,$(GOALS))
 	$(Q)$(PYTHON) -B tools/measure/kernels.py $(BUILD)/guests >$(BUILD)/guests/kernels.md

@@ -14,11 +14,12 @@ BENCH_EXPLORE_SECONDS ?= 60
 
 .PHONY: soak bench
 
-SOAK_VM := $(CURDIR)/tools/vm --arch $(HOST_ARCH) --runner $(abspath $(BUILD)/runner-static) \
-	$(or $(realpath $(SOAK_KERNEL)),$(SOAK_KERNEL))
+NATIVE_VM := env CACHE=$(abspath $(CACHE)) $(CURDIR)/tools/vm --arch $(HOST_ARCH) \
+	--runner $(abspath $(BUILD)/runner-static)
+SOAK_VM := $(NATIVE_VM) $(or $(realpath $(SOAK_KERNEL)),$(SOAK_KERNEL))
 
 soak: $(RUNNER) $(if $(filter-out 0,$(SOAK_GUEST)),$(BUILD)/runner-static)
-	$(Q)CACHE=$(abspath $(CACHE)) $(PYTHON) -B tools/measure/soak.py --idle $(SOAK_IDLE) \
+	$(Q)$(PYTHON) -B tools/measure/soak.py --idle $(SOAK_IDLE) \
 		--loaded $(SOAK_LOADED) --crowded $(SOAK_CROWDED) --guest $(SOAK_GUEST) \
 		--vm $(call quote,$(SOAK_VM)) --output $(BUILD)/soak $(RUNNER) --known $(ARGS)
 
@@ -28,8 +29,10 @@ $(BUILD)/bench/timer: $(call objects,tools/measure/timer.c)
 $(BUILD)/bench/runner: $(call objects,$(MAIN_SRC) tools/measure/table.c) $(CORE)
 	$(call link)
 
-bench: have-bench $(RUNNER) $(FAULT_LIBRARY) $(BUILD)/bench/timer $(BUILD)/bench/runner $(PEER_PERF)
+bench: have-bench $(RUNNER) $(FAULT_LIBRARY) $(BUILD)/bench/timer $(BUILD)/bench/runner $(PEER_PERF) \
+		$(if $(BENCH_KERNEL),have-vm $(BUILD)/runner-static)
 	$(Q)tools/measure/isolate $(PYTHON) -B tools/measure/bench.py --runner $(RUNNER) \
 		--build $(BUILD) --perf $(PEER_PERF) --perf-failures tools/perf-failures \
+		--vm $(call quote,$(NATIVE_VM)) $(if $(BENCH_KERNEL),--kernel $(call quote,$(BENCH_KERNEL))) \
 		--runs $(BENCH_RUNS) --peer-runs $(BENCH_PEER_RUNS) \
 		--explore-seconds $(BENCH_EXPLORE_SECONDS) $(SECTIONS)

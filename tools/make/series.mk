@@ -35,7 +35,7 @@ checkpatch:
 			END { exit failed || !(ran || "$(FILES)") }'
 
 perf_of = $(CACHE)/perf-$1/perf
-PEER_PERF := $(call perf_of,$(OLDEST_SERIES))
+PEER_PERF := $(call perf_of,$(NEWEST_SERIES))
 PERF_SERIES := $(or $(SERIES),$(OLDEST_SERIES) $(NEWEST_SERIES))
 
 $(call perf_of,%): | have-bench

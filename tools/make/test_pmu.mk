@@ -23,7 +23,7 @@ run_test_pmu = tools/vm --test-pmu --runner $(BUILD)/runner-static --shell \
 check-test-pmu: have-vm $(BUILD)/runner-static
 	$(Q)CACHE=$(abspath $(CACHE)) $(call run_test_pmu,--arch $(HOST_ARCH) $(GUEST_SERIES))
 
-# Any report of KASAN or lockdep ends the guest. Under KASAN, ACPI would take
+# A report of KASAN ends the guest, and one of lockdep fails the run. Under KASAN, ACPI would take
 # minutes to route the ports' interrupts.
 check-debug: have-vm whole-tree $(BUILD)/runner-static
 	$(call say,KERNEL,$(GUEST_KERNEL)-debug)

@@ -4,6 +4,7 @@
 import argparse
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from results import Run, count, read_run, table
-from timing import Cost, Timer, duration, median_cost, total_cost
+from timing import Cost, Timer, duration, median_cost
 
 KERNEL_SCRIPTS = """record record_bpf_filter record_offcpu record_sideband stat
     stat_bpf_counters_cgrp record+probe_libc_inet_pton""".split()
@@ -22,7 +23,7 @@ TOOL_SCRIPTS = """annotate buildid daemon diff list lock_contention
     stat+csv_summary stat+json_output stat+std_output test_perf_data_converter_json
     test_uprobe_from_different_cu trace_btf_enum""".split()
 SECTIONS = ["record", "catalogue", "list", "supervision", "memory", "starved", "tools", "explore",
-            "stored"]
+            "stored", "guest"]
 SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 SHORT_SEARCH = 10
 TIMEOUT_SECONDS = 180
@@ -35,6 +36,8 @@ class Bench:
         self.build: Path = args.build.resolve()
         self.perf: Path = args.perf.resolve()
         self.perf_failures: Path = args.perf_failures.resolve()
+        self.vm: list[str] = args.vm
+        self.kernel: Path | None = args.kernel and args.kernel.resolve()
         self.runs: int = args.runs
         self.peer_runs: int = args.peer_runs
         self.explore_seconds: int = args.explore_seconds
@@ -43,7 +46,7 @@ class Bench:
         self.env = {"PATH": f"{self.perf.parent}:{SYSTEM_PATH}", "HOME": str(scratch)}
         self.costs: list[list[object]] = []
         self.targets: list[list[str]] = []
-        self.scripts: dict[str, tuple[Cost, str]] = {}
+        self.peer_flaws: set[tuple[str, str]] = set()
 
     def show(self, label: str, runs: int, cost: Cost) -> Cost:
         print(f"{label}: {duration(cost.wall)}", file=sys.stderr)
@@ -82,25 +85,20 @@ class Bench:
                 raise SystemExit(f"{label}: every case was skipped")
         return self.show(label, runs, median_cost(costs)), results
 
-    def script(self, name: str) -> Cost:
-        if name not in self.scripts:
-            number = script_number(self.perf, name)
-            costs, verdicts = [], set()
-            for _ in range(self.peer_runs):
-                costs.append(self.timer.run([self.perf, "test", number], self.env)[0])
-                output = self.timer.log.read_text(errors="replace")
-                verdicts.update(re.findall(r": (Ok|Skip|FAILED)", output))
-            self.scripts[name] = median_cost(costs), ", ".join(sorted(verdicts))
-            print(f"{name}.sh: {duration(self.scripts[name][0].wall)}", file=sys.stderr)
-        return self.scripts[name][0]
-
     def peer(self, label: str, names: Sequence[str]) -> Cost:
-        return self.show(label, self.peer_runs, total_cost([self.script(n) for n in names]))
+        """In one run, so that perf overlaps what it can."""
+        command = [self.perf, "test", *(script_number(self.perf, name) for name in names)]
+        costs = []
+        for _ in range(self.peer_runs):
+            costs.append(self.timer.run(command, self.env)[0])
+            output = self.timer.log.read_text(errors="replace")
+            self.peer_flaws.update(re.findall(r"^ *\d+: (.*?) *: (Skip|FAILED)", output, re.MULTILINE))
+        return self.show(label, self.peer_runs, median_cost(costs))
 
     def measure_record(self) -> None:
         ours, _ = self.cases("`runner 3`", ["3"], self.runs)
         peer = self.peer('`perf test "perf record tests"`', ["record"])
-        self.faster("`runner 3`", ours, peer, 300)
+        self.faster("`runner 3`", ours, peer, 400)
         self.smaller("`runner 3`", ours, 32)
 
     def measure_catalogue(self) -> None:
@@ -109,9 +107,9 @@ class Bench:
         peer = self.peer(f"The {len(KERNEL_SCRIPTS)} scripts that check the kernel", KERNEL_SCRIPTS)
         passed = min(run.count("Success") for run in results)
         retries = sum(run.retries() for run in results)
-        self.faster(what, ours, peer, 20)
+        self.faster(what, ours, peer, 12)
         self.target(what, "under 2.5 s", duration(ours.wall), ours.wall < 2.5)
-        self.smaller(what, ours, 64)
+        self.smaller(what, ours, 32)
         self.target(what, "120 cases pass", str(passed), passed >= 120)
         self.target(what, "no retry", f"{retries} in {self.runs} runs", retries == 0)
 
@@ -194,6 +192,18 @@ class Bench:
             self.target(f"{what} from 10 to 100 stored runs", "under 12.5 times",
                         f"{growth:.1f} times", growth < 12.5)
 
+    def measure_guest(self) -> None:
+        if not self.kernel:
+            print("No guest is measured without a kernel; give BENCH_KERNEL.", file=sys.stderr)
+            return
+        small, _ = (
+            self.repeat(f"`tools/vm --cpus {cpus} IMAGE --known`",
+                        [*self.vm, "--cpus", cpus, self.kernel, "--known"], self.peer_runs)
+            for cpus in (2, 16)
+        )
+        self.target("From a kernel image to the verdict", "under 12 s", duration(small.wall),
+                    small.wall < 12)
+
     def report(self) -> None:
         cpuinfo = Path("/proc/cpuinfo").read_text()
         model = re.search(r"^model name\s*: (.*)", cpuinfo, re.MULTILINE)
@@ -202,10 +212,8 @@ class Bench:
               f"{output_of(self.perf, 'version').strip()}. Medians.\n")
         print(table(["Command", "Runs", "Wall", "CPU", "Largest process"], self.costs), end="\n\n")
         print(table(["What", "Target", "Measured", "Result"], self.targets))
-        if self.scripts:
-            rows = ([f"{name}.sh", verdict, *cost.cells()]
-                    for name, (cost, verdict) in self.scripts.items())
-            print("\n" + table(["Script", "Verdict", "Wall", "CPU", "Largest process"], rows))
+        if self.peer_flaws:
+            print("\n" + table(["Script that did not pass", "Verdict"], sorted(self.peer_flaws)))
 
 
 @cache
@@ -230,6 +238,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("--runner", "--build", "--perf", "--perf-failures"):
         parser.add_argument(name, type=Path, required=True)
+    parser.add_argument("--vm", type=shlex.split, required=True, help="tools/vm and its options")
+    parser.add_argument("--kernel", type=Path, help="an image for the guest")
     parser.add_argument("--runs", type=count, required=True, help="of the quick commands")
     parser.add_argument("--peer-runs", type=count, required=True, help="of the slow ones")
     parser.add_argument("--explore-seconds", type=count, required=True)

@@ -32,14 +32,6 @@ def median_cost(costs: Sequence[Cost]) -> Cost:
     )
 
 
-def total_cost(costs: Sequence[Cost]) -> Cost:
-    return Cost(
-        sum(cost.wall for cost in costs),
-        sum(cost.cpu for cost in costs),
-        max(cost.peak_mb for cost in costs),
-    )
-
-
 @dataclass(frozen=True)
 class Timer:
     program: Path
