@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "arch/address.h"
 #include "case/core.h"
 #include "case/tasks.h"
 #include "subject/bpf/watch.h"
@@ -172,7 +173,7 @@ static struct syscall_totals_bpf *total_failed_opens(void)
 	struct syscall_totals_bpf *bpf = BPF_OPEN(syscall_totals);
 
 	bpf->bss->wanted_call = SYS_openat;
-	bpf->bss->wanted_result = -ENOENT;
+	bpf->bss->wanted_result = (s64)as_kernel_word(-ENOENT);
 	BPF_SHARE_PID_NAMESPACE(bpf);
 	BPF_LOAD(bpf);
 	BPF_ATTACH(bpf);

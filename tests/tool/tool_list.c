@@ -61,13 +61,13 @@ static void test_tracepoints(void)
 {
 	const struct texts before = text_lines(kernel_tracepoints());
 	const char *listed = raw_dump("tracepoint");
-	const char *after = kernel_tracepoints();
+	const char *after = case_printf("\n%s", kernel_tracepoints());
 
 	ASSERT_GT(before.nr, 0);
 	for (size_t i = 0; i < before.nr; i++) {
 		/* Anyone's probe may have gone meanwhile. */
 		if (!has_name(listed, before.at[i]) &&
-		    strstr(after, before.at[i]))
+		    strstr(after, case_printf("\n%s\n", before.at[i])))
 			FAIL("perf does not list %s", before.at[i]);
 	}
 }
