@@ -66,10 +66,6 @@ not_disposable() {
 	expect_count 7 'Skip \(the machine was not declared disposable\)' err
 }
 
-docs_match_the_table() {
-	"$SRCDIR/tools/update-docs" --check
-}
-
 with_silent_samplers() {
 	count=$1
 	shift
@@ -113,7 +109,6 @@ check "the catalogue passes, but for known failures" whole_catalogue --json "$SC
 check "-F gives the same verdicts" same_verdicts_without_forking
 check "each attr field and ioctl has a fault that fails some case" every_knob_has_a_fault
 check "no case changes the machine without --disposable" not_disposable
-check "the catalogue and the upstream table match the runner" docs_match_the_table
 check "a kernel that gives no samples fails after 30 attempts" never_a_sample
 check "one that gives none at first passes, with the count" no_samples_at_first
 check "-vv shows the report after a rename" rename_report

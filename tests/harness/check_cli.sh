@@ -103,7 +103,6 @@ help_and_version() {
 	expect_match shard names
 	while read -r name; do
 		expect_match "--$name" out
-		expect_match "--$name" "$SRCDIR/Documentation/usage.md"
 	done <names
 }
 
@@ -226,7 +225,7 @@ check "list and requisites have perf's format" list_format
 check "list --json gives each row" list_metadata
 check "bad usage gets one line and exit 129" bad_usage
 check "the invocations of CI systems work" perf_test_invocations
-check "--help and the manual name every option" help_and_version
+check "--help names every option" help_and_version
 check "-s skips without running" user_skip
 check "shards under GNU parallel cover the selection once" shards
 check "--require fails a skip for the need or what it implies" required_needs

@@ -89,6 +89,24 @@ completes() {
 	expect_equal "$(completions rename.prc)" rename.prctl
 }
 
+# The name that --help gives to an option's value says what completes it.
+completes_each_value() {
+	mkdir rename.prc_directory
+	: >rename.prc_file
+	"$RUNNER" --help | sed -nE 's/^  (    |-[^ ]+, )(--[a-z-]+)( |=|\[=)?([^] ]*).*/\2 \4/p' >options
+	expect_equal "$(cut -d ' ' -f 1 options | sort)" "$(long_options)"
+	while read -r option value; do
+		case $value in
+		FILE* | PATH | DSO | OLD) expected='rename.prc_directory rename.prc_file' ;;
+		DIR) expected=rename.prc_directory ;;
+		'' | CASE | SELECTOR*) expected=rename.prctl ;;
+		*) expected= ;;
+		esac
+		offered=$(completions "$option" rename.prc | tr ' ' '\n' | sort | xargs)
+		expect_equal "$option $offered" "$option $expected"
+	done <options
+}
+
 uninstalls() {
 	make_staged uninstall
 	expect_equal "$(find "$STAGE" -type f)" ""
@@ -140,6 +158,7 @@ check "install honours DESTDIR and prefix" installs
 check "perf runs it as a subcommand" perf_finds_it
 check "the manual renders cleanly and has every option" manual_is_whole
 check "bash completes options, commands, workloads, files and cases" completes
+check "each option's value completes as --help names it" completes_each_value
 check "install takes PREFIX too, and brings the files that it cites" installs_what_is_cited
 check "uninstall removes every file" uninstalls
 check "the default build passes when stripped and moved" stripped "$RUNNER"
