@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The table of suites and cases: all that the runner knows of them. */
+/* The table of suites and cases. */
 #ifndef ATTEMPT_TABLE_H
 #define ATTEMPT_TABLE_H
 
@@ -29,6 +29,12 @@ struct dimension {
 	const struct choice *(*discover)(void);
 };
 
+enum uprobe_kind {
+	UPROBE_ENTRY,
+	UPROBE_RETURN,
+	NR_UPROBE_KINDS,
+};
+
 struct test_case {
 	unsigned int number; /* within its suite, from 1 */
 	const char *name;
@@ -48,6 +54,8 @@ struct test_case {
 	bool released; /* written for bf09bf4, so the core does nothing unasked */
 	const char *file; /* of the row, or NULL */
 	unsigned int line;
+	enum uprobe_kind uprobe_kind;
+	const void *const *uprobes; /* NULL, or functions that end with NULL */
 };
 
 /* An outside program that a suite checks, named on the command line. */
@@ -83,6 +91,11 @@ struct suite {
 /* The case runs once for each combination of their choices. */
 #define ACROSS(...) \
 	.across = ((const struct dimension *const[]){ __VA_ARGS__, NULL })
+
+/* The functions that row_uprobe() probes, UPROBE_ENTRY or UPROBE_RETURN. */
+#define UPROBES(kind, ...)     \
+	.uprobe_kind = (kind), \
+	.uprobes = ((const void *const[]){ __VA_ARGS__, NULL })
 
 /* A choice that is named as it is written. A need may follow. */
 #define CHOICE(what, ...)                                   \

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include "attempt/undo.h"
@@ -13,6 +14,16 @@
 
 /* The kernel lets go of a dead task's cgroup and events a little later. */
 #define BUSY_LIMIT_NS (5 * NSEC_PER_SEC)
+
+u64 unique_number(void)
+{
+	u64 bits;
+
+	/* A guest that has only just booted may have no entropy yet. */
+	if (getrandom(&bits, sizeof(bits), GRND_NONBLOCK) != sizeof(bits))
+		bits = monotonic_ns() ^ (u64)getpid() << 40;
+	return bits;
+}
 
 /*
  * It enters no other mount. Only a directory's device can tell: on overlayfs, a

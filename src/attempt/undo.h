@@ -27,6 +27,10 @@ struct undo_log {
 	struct undo entries[UNDO_MAX];
 };
 
+/* Names what a run makes on the machine, so that no other run has the same. */
+#define UNIQUE_NAME_FORMAT "perf_runner_%016llx"
+u64 unique_number(void);
+
 /*
  * Carries out what is still pending, newest first, once the processes of the
  * attempt are dead. Returns the first -errno; what is already gone is no error.

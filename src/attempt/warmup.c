@@ -2,16 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "attempt/shared_uprobes.h"
 #include "attempt/warmup.h"
 #include "observe/attr.h"
 #include "observe/event.h"
 #include "observe/tracefs.h"
 #include "util/alloc.h"
 
+static struct event *held;
+static size_t nr_held;
+
 static void hold(struct perf_event_attr attr)
 {
-	static struct event *held;
-	static size_t nr_held;
 	struct event event;
 
 	for (size_t i = 0; i < nr_held; i++) {
@@ -37,17 +39,29 @@ void warmup_tracefs(void)
 	tracefs_root();
 }
 
+static void hold_tracepoint(const char *name)
+{
+	const int id = name && *name ? tracepoint_id(name) : -1;
+
+	if (id >= 0)
+		hold(tracepoint_id_attr(id));
+}
+
 void warmup_hold_tracepoints(const struct test_case *test)
 {
 	char *names = xstrdup(test->tracepoints ?: "");
 	char *rest = names;
 	const char *name;
 
-	while ((name = strsep(&rest, " "))) {
-		const int id = *name ? tracepoint_id(name) : -1;
-
-		if (id >= 0)
-			hold(tracepoint_id_attr(id));
-	}
+	while ((name = strsep(&rest, " ")))
+		hold_tracepoint(name);
 	free(names);
+	if (test->uprobes)
+		hold_tracepoint(shared_uprobe(test->uprobe_kind));
+}
+
+void warmup_release(void)
+{
+	while (nr_held)
+		close_event(&held[--nr_held]);
 }

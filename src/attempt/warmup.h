@@ -16,10 +16,9 @@ void warmup_events(void);
 /* Likewise for tracefs, where some selected case lists tracepoints. */
 void warmup_tracefs(void);
 
-/*
- * Holds the tracepoints that @test lists until this process exits, which then
- * takes some 60 ms for each. A child that is forked later holds them too.
- */
+/* Holds the tracepoints and the shared uprobes that @test lists. */
 void warmup_hold_tracepoints(const struct test_case *test);
+/* Closes all that is held, which takes grace periods for each tracepoint. */
+void warmup_release(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -145,4 +146,30 @@ const char *own_image_path(void)
 
 	path[max(len, (ssize_t)0)] = '\0';
 	return path;
+}
+
+static int match_object(struct dl_phdr_info *object, size_t size UNUSED,
+			void *context)
+{
+	struct file_place *place = context;
+
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const __auto_type segment = &object->dlpi_phdr[i];
+		const u64 into =
+			place->address - object->dlpi_addr - segment->p_vaddr;
+
+		if (segment->p_type == PT_LOAD && into < segment->p_filesz) {
+			place->path = object->dlpi_name[0] ? object->dlpi_name :
+							     OWN_IMAGE;
+			place->offset = segment->p_offset + into;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool find_own_place(uintptr_t address, struct file_place *place)
+{
+	*place = (struct file_place){ .address = address };
+	return dl_iterate_phdr(match_object, place);
 }

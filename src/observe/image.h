@@ -24,4 +24,13 @@ struct bytes image_build_id(const struct image *image);
 /* The path of this program as the kernel reports it, or "" without /proc. */
 const char *own_image_path(void);
 
+struct file_place {
+	uintptr_t address;
+	const char *path;
+	u64 offset;
+};
+
+/* Finds the file that an address of this process is mapped from. */
+bool find_own_place(uintptr_t address, struct file_place *place);
+
 #endif

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -11,7 +10,6 @@
 #include "attempt/defer.h"
 #include "case/checks.h"
 #include "subject/scratch.h"
-#include "util/clock.h"
 
 /* The recordings of the perf tool are the largest files. */
 #define ROOM_BYTES ((u64)16 << 20)
@@ -19,12 +17,7 @@
 
 const char *unique_name(void)
 {
-	u64 bits;
-
-	/* A guest that has only just booted may have no entropy yet. */
-	if (getrandom(&bits, sizeof(bits), GRND_NONBLOCK) != sizeof(bits))
-		bits = monotonic_ns() ^ (u64)getpid() << 40;
-	return case_printf("perf_runner_%016llx", bits);
+	return case_printf(UNIQUE_NAME_FORMAT, unique_number());
 }
 
 struct undo *undo_later(enum undo_kind kind, const char *text)

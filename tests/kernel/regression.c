@@ -9,7 +9,6 @@
 
 #include "case/core.h"
 #include "subject/breakpoint.h"
-#include "subject/image.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
 #include "subject/trace/hits.h"
@@ -205,19 +204,9 @@ static long allow_listed_calls(long unused UNUSED)
 		prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program, 0, 0));
 }
 
-static struct perf_event_attr uretprobe_attr(const char *function)
-{
-	const s64 offset =
-		image_function_offset(open_image(OWN_IMAGE), function);
-	struct perf_event_attr attr = uprobe_attr(OWN_IMAGE, MUST(offset));
-
-	attr.config |= PROBE_ON_RETURN;
-	return attr;
-}
-
 static void test_uretprobe_seccomp(void)
 {
-	const struct perf_event_attr attr = uretprobe_attr("watched_function");
+	const struct perf_event_attr attr = row_uprobe_attr();
 	struct workload *task = workload_new();
 	const struct event *returns = open_event(&attr, on_task(task->tid));
 
@@ -299,7 +288,9 @@ static const struct test_case cases[] = {
 	     .faults = "read:time_enabled"),
 	CASE(5, uretprobe_seccomp,
 	     "A uretprobe spares a task under a seccomp allow-list",
-	     NEEDS(&need_uprobes, &need_proc, &need_seccomp),
+	     NEEDS(&need_uprobes, &need_proc, &need_seccomp,
+		   &need_dynamic_events),
+	     UPROBES(UPROBE_RETURN, watched_function),
 	     .fixed_by = "cf6cb56ef244", .fixed_in = "6.14-rc2",
 	     .faults = "count:half"),
 	CASE(6, refresh_breakpoint, "A watchpoint fires again once re-armed",

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "attempt/shared_uprobes.h"
 #include "attempt/warmup.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/keeper.h"
@@ -13,27 +12,41 @@
 
 #define READY_LIMIT_MS 2000
 
-void keeper_start(struct keeper *keeper, const struct plan *plan,
-		  bool (*wanted)(const struct entry *entry))
+/* It outlives a runner that is killed, to remove the uprobes. */
+static NORETURN void keep(int channel, const struct plan *plan,
+			  bool (*wanted)(const struct entry *entry))
 {
-	const pid_t pid = helper_fork(&keeper->channel);
 	char token = 0;
 
-	if (pid > 0) {
-		keeper->pid = pid;
-		reap_spare(pid);
+	for (size_t i = 0; i < plan->nr; i++) {
+		if (wanted(&plan->entries[i]))
+			shared_uprobes_add(plan->entries[i].test);
 	}
-	if (pid)
-		return;
-
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	shared_uprobes_publish();
 	for (size_t i = 0; i < plan->nr; i++) {
 		if (wanted(&plan->entries[i]))
 			warmup_hold_tracepoints(plan->entries[i].test);
 	}
-	if (helper_send(keeper->channel, &token, sizeof(token)))
-		helper_receive(keeper->channel, &token, sizeof(token));
+	if (helper_send(channel, &token, sizeof(token)))
+		helper_receive(channel, &token, sizeof(token));
+	warmup_release();
+	shared_uprobes_remove();
 	_exit(EXIT_SUCCESS);
+}
+
+void keeper_start(struct keeper *keeper, const struct plan *plan,
+		  bool (*wanted)(const struct entry *entry))
+{
+	pid_t pid;
+
+	shared_uprobes_init();
+	pid = helper_fork(&keeper->channel);
+	if (!pid)
+		keep(keeper->channel, plan, wanted);
+	if (pid > 0) {
+		keeper->pid = pid;
+		reap_spare(pid);
+	}
 }
 
 void keeper_await(struct keeper *keeper)
@@ -57,6 +70,8 @@ void keeper_release(struct keeper *keeper)
 		return;
 	keeper_dismiss(keeper);
 	reap_spared(keeper->pid);
+	/* In case something killed it. */
+	shared_uprobes_remove();
 	private_fd_close(keeper->channel);
 	keeper->pid = 0;
 }

@@ -40,7 +40,8 @@ bool entry_will_run(const struct entry *entry)
 
 bool entry_uses_tracepoints(const struct entry *entry)
 {
-	return entry_will_run(entry) && entry->test->tracepoints;
+	return entry_will_run(entry) &&
+	       (entry->test->tracepoints || entry->test->uprobes);
 }
 
 static bool makes_probes(const struct test_case *test)
@@ -77,8 +78,8 @@ static void admit(struct queue *queue)
 	if (!job->must_start)
 		return;
 	job->alone = job->suspect || entry->test->exclusive;
-	job->uses_tracepoints = entry->test->tracepoints;
-	job->makes_probes = makes_probes(entry->test);
+	job->uses_tracepoints = entry_uses_tracepoints(entry);
+	job->makes_probes = !entry->test->uprobes && makes_probes(entry->test);
 }
 
 void queue_fill(struct queue *queue)

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "subject/port.h"
+#include "attempt/current.h"
 #include "attempt/defer.h"
+#include "attempt/shared_uprobes.h"
 #include "case/checks.h"
 #include "case/needs.h"
 #include "observe/event.h"
 #include "observe/pmu.h"
 #include "subject/environment.h"
+#include "subject/port.h"
 #include "subject/scratch.h"
 #include "subject/trace/probe.h"
 #include "util/file.h"
@@ -33,10 +35,31 @@ struct perf_event_attr uprobe_attr(const char *path, u64 offset)
 	return probe_attr("uprobe", path, offset);
 }
 
+static struct dynamic_probe name_probe(void)
+{
+	const char *name = case_printf("%s/probe", unique_name());
+
+	return (struct dynamic_probe){ name,
+				       undo_later(UNDO_DYNAMIC_EVENT, name) };
+}
+
+const struct tracepoint *row_uprobe(void)
+{
+	const struct test_case *test = current_case();
+	const char *name = shared_uprobe(test->uprobe_kind);
+
+	if (!test->uprobes)
+		FAIL("the row lists no UPROBES()");
+	if (!name) {
+		name = name_probe().name;
+		MUST(uprobes_define(name, test));
+	}
+	return dynamic_tracepoint(name);
+}
+
 int define_probe(struct dynamic_probe *probe, char kind, const char *definition)
 {
-	probe->name = case_printf("%s/probe", unique_name());
-	probe->undo = undo_later(UNDO_DYNAMIC_EVENT, probe->name);
+	*probe = name_probe();
 	return file_append((int)MUST(tracefs_root()), "dynamic_events",
 			   case_printf("%c:%s %s\n", kind, probe->name,
 				       definition));

@@ -27,6 +27,14 @@ void skip_if_ftrace_is_off(void);
 struct perf_event_attr kprobe_attr(const char *function);
 struct perf_event_attr uprobe_attr(const char *path, u64 offset);
 
+/*
+ * An event on the functions in the row's UPROBES(), which spares the run a slow
+ * close. It may have those of other rows too. It takes need_dynamic_events.
+ */
+const struct tracepoint *row_uprobe(void);
+/* Counts its hits. */
+#define row_uprobe_attr() tracepoint_id_attr(row_uprobe()->id)
+
 struct dynamic_probe {
 	const char *name; /* "group/event", which no one else uses */
 	struct undo *undo;

@@ -4,15 +4,9 @@
 #define KERNEL_UPROBE_PLACE_H
 
 #include <linux/perf_event.h>
-#include <stdint.h>
 
 #include "arch/address.h"
-
-struct file_place {
-	uintptr_t address;
-	const char *path;
-	u64 offset;
-};
+#include "observe/image.h"
 
 struct file_place place_of(uintptr_t address);
 #define PLACE_OF(function) place_of(entry_of((uintptr_t)(function)))

@@ -9,7 +9,6 @@
 
 #include "case/core.h"
 #include "kernel/uprobe/place.h"
-#include "observe/image.h"
 #include "subject/trace/probe.h"
 
 #define CALLS 3
@@ -88,11 +87,10 @@ static long map_and_unmap(long offset)
 	return sys_result(copy == MAP_FAILED ? -1 : munmap(copy, 1));
 }
 
-/* One probe serves for all, as each close waits for several grace periods. */
 static void test_entry(void)
 {
 	const struct file_place load = PLACE_OF(probed_load);
-	const struct perf_event_attr attr = attr_at(load);
+	const struct perf_event_attr attr = row_uprobe_attr();
 	struct workload *task = workload_new();
 	const struct event *event = open_event(&attr, on_task(task->tid));
 
@@ -112,24 +110,33 @@ static void test_entry(void)
 
 static void test_tail_call(void)
 {
-	struct perf_event_attr outer = attr_at(PLACE_OF(probed_tail_call)),
-			       inner = attr_at(PLACE_OF(probed_load));
+	const struct tracepoint *returns = row_uprobe();
+	const struct perf_event_attr attr = tracepoint_attr(returns);
 	struct workload *task = workload_new();
-	const struct event *first, *second;
+	struct capture *capture = capture_task(&attr, task);
+	size_t outer = 0, inner = 0;
 
-	outer.config = inner.config = PROBE_ON_RETURN;
-	first = open_event(&outer, on_task(task->tid));
-	second = open_event(&inner, on_task(task->tid));
 	EXPECT_EQ(workload_do(task, load_often, CALLS), CALLS * VALUE);
-	EXPECT_EQ(count_of(first), CALLS);
-	EXPECT_EQ(count_of(second), CALLS);
+	for_each_record(hit, capture_samples(capture)) {
+		const uintptr_t from =
+			field_number(returns, hit, "__probe_func");
+
+		outer += from == PLACE_OF(probed_tail_call).address;
+		inner += from == PLACE_OF(probed_load).address;
+	}
+	EXPECT_EQ(outer, CALLS);
+	EXPECT_EQ(inner, CALLS);
+	EXPECT_EQ(count_of(capture_event(capture, 0)), 2 * CALLS);
 }
 
 static const struct test_case cases[] = {
 	CASE(1, entry, "Faults, traps and children are the same under a uprobe",
-	     NEEDS(&need_uprobes, &need_proc), .faults = "count:plus-one"),
+	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events),
+	     UPROBES(UPROBE_ENTRY, probed_load), .faults = "count:plus-one"),
 	CASE(2, tail_call, "Both functions of a tail call return, each once",
-	     NEEDS(&need_uprobes, &need_proc), .faults = "count:half"),
+	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events),
+	     UPROBES(UPROBE_RETURN, probed_tail_call, probed_load),
+	     .faults = "count:half thin:SAMPLE"),
 };
 
 SUITE(52, unharmed, "Leave a probed program unharmed", cases,

@@ -16,7 +16,6 @@
 
 #include "case/core.h"
 #include "kernel/uprobe/place.h"
-#include "observe/image.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/environment.h"
 #include "subject/paging.h"
@@ -105,7 +104,7 @@ static const struct need need_shared_libc = {
 static void test_library(void)
 {
 	const struct file_place parse = PLACE_OF(inet_pton);
-	struct perf_event_attr attr = sampling(attr_at(parse), 1);
+	struct perf_event_attr attr = sampling(row_uprobe_attr(), 1);
 	struct workload *task = workload_new();
 	struct capture *capture;
 	struct records hits;
@@ -148,7 +147,7 @@ static long call_new_copy(long offset)
 static void test_new_mapping(void)
 {
 	const struct file_place square = PLACE_OF(probed_square);
-	const struct perf_event_attr attr = sampling(attr_at(square), 1);
+	const struct perf_event_attr attr = sampling(row_uprobe_attr(), 1);
 	struct workload *task = workload_new();
 	struct capture *capture = capture_task(&attr, task);
 
@@ -225,13 +224,7 @@ static void count_in_family(struct perf_event_attr attr)
 
 static void test_inherit(void)
 {
-	const struct file_place square = PLACE_OF(probed_square);
-	struct dynamic_probe probe;
-
-	ASSERT_OK(define_probe(&probe, 'p',
-			       case_printf("%s:%#llx", square.path,
-					   square.offset)));
-	count_in_family(tracepoint_id_attr(dynamic_tracepoint(probe.name)->id));
+	count_in_family(row_uprobe_attr());
 }
 
 static void test_inherit_pmu(void)
@@ -286,13 +279,12 @@ static void test_inherit_fork(void)
 /* The probe swaps the return address of touch_middle() for its trampoline. */
 static void test_return_chain(void)
 {
-	struct perf_event_attr probe = attr_at(PLACE_OF(touch_middle));
+	const struct perf_event_attr probe = row_uprobe_attr();
 	struct perf_event_attr attr = fault_sampler_attr();
 	struct workload *task = workload_new();
 	const struct event *returns;
 	struct records samples;
 
-	probe.config = PROBE_ON_RETURN;
 	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	returns = open_event(&probe, on_task(task->tid));
 	samples = sample_faults(&attr, task, touch_outer, CALLS);
@@ -330,12 +322,10 @@ static long jump_then_fork(long unused UNUSED)
 
 static void test_odd_returns(void)
 {
-	struct perf_event_attr attr = attr_at(PLACE_OF(leave_oddly));
 	struct workload *task = workload_new();
-	struct capture *capture;
+	struct capture *capture =
+		capture_register(row_uprobe_attr(), task, RESULT_REGISTER);
 
-	attr.config = PROBE_ON_RETURN;
-	capture = capture_register(attr, task, RESULT_REGISTER);
 	EXPECT_EQ(workload_do(task, jump_then_fork, 0), 0);
 	EXPECT_GT(only_register(ONLY(capture_samples(capture))), 0);
 }
@@ -423,10 +413,13 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_uprobes, &need_proc),
 	     .faults = "attr:config alter:sample.regs_user"),
 	CASE(3, library, "A uprobe in libc has the call chain of the program",
-	     NEEDS(&need_uprobes, &need_shared_libc, &need_call_chains),
+	     NEEDS(&need_uprobes, &need_shared_libc, &need_call_chains,
+		   &need_dynamic_events),
+	     UPROBES(UPROBE_ENTRY, inet_pton),
 	     .faults = "alter:sample.callchain"),
 	CASE(4, new_mapping, "A uprobe fires in a later mapping of its file",
-	     NEEDS(&need_uprobes, &need_proc), .faults = "alter:sample.ip"),
+	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events),
+	     UPROBES(UPROBE_ENTRY, probed_square), .faults = "alter:sample.ip"),
 	CASE(5, arguments,
 	     "A uprobe defined in tracefs fetches a number and a string",
 	     NEEDS(&need_uprobes, &need_dynamic_events, &need_proc),
@@ -445,7 +438,7 @@ static const struct test_case cases[] = {
 	     .faults = "accept:EINVAL accept:ENOENT attr:config2"),
 	CASE(9, inherit, "An inherited uprobe from tracefs counts in a child",
 	     NEEDS(&need_uprobes, &need_dynamic_events, &need_proc),
-	     .faults = "attr:inherit"),
+	     UPROBES(UPROBE_ENTRY, probed_square), .faults = "attr:inherit"),
 	CASE(10, inherit_pmu,
 	     "An inherited event of the uprobe PMU counts in a child",
 	     NEEDS(&need_uprobes, &need_proc), .faults = "attr:inherit"),
@@ -454,12 +447,14 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_uprobes, &need_proc), .faults = "attr:inherit"),
 	CASE(12, odd_returns,
 	     "A task can jump out of a function under a uretprobe, or fork in it",
-	     NEEDS(&need_uprobes, &need_proc), .faults = "attr:config"),
+	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events),
+	     UPROBES(UPROBE_RETURN, leave_oddly), .faults = "drop:SAMPLE"),
 	CASE(13, return_chain,
 	     "A call chain is whole while a uretprobe is pending",
-	     NEEDS(&need_uprobes, &need_proc, &need_call_chains),
-	     .fixed_by = "4a365eb8a6d9", .fixed_in = "6.11",
-	     .faults = "alter:sample.callchain"),
+	     NEEDS(&need_uprobes, &need_proc, &need_call_chains,
+		   &need_dynamic_events),
+	     UPROBES(UPROBE_RETURN, touch_middle), .fixed_by = "4a365eb8a6d9",
+	     .fixed_in = "6.11", .faults = "alter:sample.callchain"),
 };
 
 SUITE(28, uprobe, "Probe user functions", cases,

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "arch/address.h"
+#include "attempt/shared_uprobes.h"
+#include "attempt/undo.h"
+#include "observe/image.h"
+#include "observe/tracefs.h"
+#include "util/alloc.h"
+#include "util/file.h"
+
+/* In memory that the runner, its keeper and every attempt share. */
+static struct {
+	struct undo events[NR_UPROBE_KINDS];
+	bool broken[NR_UPROBE_KINDS];
+	atomic_bool published;
+} * shared;
+
+/* By descriptor, since tracefs would split a path at its spaces. */
+static int define_point(const char *name, enum uprobe_kind kind,
+			const void *function)
+{
+	const int root = tracefs_root();
+	struct file_place place;
+	char *line;
+	int fd, err;
+
+	if (root < 0)
+		return root;
+	if (!find_own_place(entry_of((uintptr_t)function), &place))
+		return -EFAULT;
+	fd = open(place.path, O_PATH | O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	line = xasprintf("%c:%s /proc/self/fd/%d:%#llx\n",
+			 kind == UPROBE_RETURN ? 'r' : 'p', name, fd,
+			 place.offset);
+	err = file_append(root, "dynamic_events", line);
+	free(line);
+	close(fd);
+	return err;
+}
+
+int uprobes_define(const char *name, const struct test_case *test)
+{
+	for (const void *const *function = test->uprobes; *function;
+	     function++) {
+		const int err =
+			define_point(name, test->uprobe_kind, *function);
+
+		/* Another row has listed it too. */
+		if (err && err != -EEXIST)
+			return err;
+	}
+	return 0;
+}
+
+void shared_uprobes_init(void)
+{
+	void *memory = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	shared = memory == MAP_FAILED ? NULL : memory;
+}
+
+void shared_uprobes_add(const struct test_case *test)
+{
+	struct undo *event;
+
+	if (!shared || !test->uprobes)
+		return;
+	event = &shared->events[test->uprobe_kind];
+	if (event->kind == UNDO_NONE) {
+		snprintf(event->text, sizeof(event->text),
+			 UNIQUE_NAME_FORMAT "/shared", unique_number());
+		event->kind = UNDO_DYNAMIC_EVENT;
+	}
+	if (uprobes_define(event->text, test))
+		shared->broken[test->uprobe_kind] = true;
+}
+
+void shared_uprobes_publish(void)
+{
+	if (shared)
+		shared->published = true;
+}
+
+const char *shared_uprobe(enum uprobe_kind kind)
+{
+	if (!shared || !shared->published || shared->broken[kind] ||
+	    shared->events[kind].kind == UNDO_NONE)
+		return NULL;
+	return shared->events[kind].text;
+}
+
+void shared_uprobes_remove(void)
+{
+	for (size_t kind = 0; shared && kind < NR_UPROBE_KINDS; kind++)
+		undo_one(&shared->events[kind]);
+}
