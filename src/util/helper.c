@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,6 +11,8 @@
 
 static int *private_fds;
 static size_t nr_private_fds;
+static struct iovec *private_pages;
+static size_t nr_private_pages;
 
 int private_fd(int fd)
 {
@@ -27,6 +30,24 @@ void private_fd_close(int fd)
 			return;
 		}
 	}
+}
+
+void private_memory(const void *start, size_t size)
+{
+	const uintptr_t page = getpagesize();
+	const uintptr_t first = ((uintptr_t)start + page - 1) & -page;
+	const uintptr_t end = ((uintptr_t)start + size) & -page;
+
+	if (first < end)
+		*array_push(private_pages, nr_private_pages) =
+			(struct iovec){ (void *)first, end - first };
+}
+
+void private_memory_drop(void)
+{
+	for (size_t i = 0; i < nr_private_pages; i++)
+		madvise(private_pages[i].iov_base, private_pages[i].iov_len,
+			MADV_DONTNEED);
 }
 
 void signals_set_default(void)

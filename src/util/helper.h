@@ -9,6 +9,10 @@
 int private_fd(int fd);
 void private_fd_close(int fd);
 
+/* Memory that a helper can drop, after which its own forks cost less. */
+void private_memory(const void *start, size_t size);
+void private_memory_drop(void);
+
 /*
  * Forks a helper in a session of its own, with every signal blocked and at its
  * default action. Each side gets its end of a packet socket in @channel.

@@ -318,7 +318,7 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_proc), .faults = "attr:inherit drop:FORK"),
 	CASE(7, system_wide,
 	     "System-wide recording finds the workload on its CPU",
-	     NEEDS(&need_cpu_wide, &need_proc), .exclusive = true,
+	     NEEDS(&need_cpu_wide, &need_proc),
 	     .faults = "alter:cpu alter:sample.ip"),
 	CASE(8, callchain, "Call chains list the callers in order",
 	     NEEDS(&need_proc, &need_call_chains),

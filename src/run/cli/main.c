@@ -15,6 +15,7 @@
 #include "run/plan/need_set.h"
 #include "run/plan/select.h"
 #include "run/plan/xfail.h"
+#include "util/helper.h"
 #include "workloads/puppet.h"
 
 static int print_information(enum command command)
@@ -70,9 +71,13 @@ static int carry_out(const struct options *options,
 		     const struct resumption *resumption)
 {
 	machine_is_disposable = options->disposable;
-	if (options->command == COMMAND_RUN)
+	if (options->command == COMMAND_RUN) {
+		private_memory(catalog->entries,
+			       catalog->nr * sizeof(struct entry));
+		private_memory(plan->entries, plan->nr * sizeof(struct entry));
 		return command_run(options, plan,
 				   options->report.resume ? resumption : NULL);
+	}
 	if (options->command == COMMAND_EXPLAIN)
 		return command_explain(plan, &catalog->shipped);
 	if (options->command == COMMAND_EXPLORE)

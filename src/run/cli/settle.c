@@ -7,6 +7,7 @@
 #include "run/cli/settle.h"
 #include "util/clock.h"
 
+/* Enough for the cases that wait for a grace period. More would add nothing. */
 #define SPARE_JOBS 3
 
 static void take_command(struct options *options)
@@ -102,7 +103,7 @@ bool options_settle(struct options *options)
 	}
 	if (!options->jobs) {
 		options->jobs = min(machine_allowed_cpus(), JOBS_MAX);
-		options->spare_jobs = getenv("SPARE") ? atoi(getenv("SPARE")) : SPARE_JOBS;
+		options->spare_jobs = SPARE_JOBS;
 	}
 	if (options->record_ctl && !options->workload)
 		return complain("--record-ctl needs -w");

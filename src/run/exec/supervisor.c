@@ -267,6 +267,7 @@ void supervisor_main(const struct supervisor *self)
 	const char done = 0;
 	struct task task;
 
+	private_memory_drop();
 	close(STDIN_FILENO);
 	open_null();
 	signal(SIGCHLD, wake_up);
