@@ -12,8 +12,12 @@ choose_machine() {
 		# For cx16, see fixtures/reproducers/cmpxchg16b_flags.c.
 		machine=pc cpu=qemu64,-cx16 elf_machine='X86-64|Intel 80386'
 		[[ $arch == x86_64 ]] || cpu=qemu32 elf_machine='Intel 80386'
+		# Or the first to want a random number would wait seconds for it.
+		cpu+=,+rdrand
 		# Otherwise the scheduler's clock stands still while a tick is late.
 		boot_options=' tsc=reliable'
+		# ACPI would take a second to route the ports' interrupts, or minutes under KASAN.
+		boot_options+=' acpi=noirq'
 		;;
 	arm64)
 		qemu=qemu-system-aarch64 tty=ttyAMA0 elf_machine=AArch64
