@@ -233,7 +233,7 @@ static const struct test_case cases[] = {
 	     .faults = "alter:sample.raw alter:pid"),
 	CASE(3, last_call, "A task's last call can be read after it has gone",
 	     NEEDS(&need_tracefs), .tracepoints = ENTER_TRACEPOINT,
-	     .faults = "thin:SAMPLE alter:sample.raw"),
+	     .faults = "drop:SAMPLE alter:sample.raw"),
 	CASE(4, totals, "Entries and exits add up for each thread and child",
 	     NEEDS(&need_tracefs), .tracepoints = BOTH_TRACEPOINTS,
 	     .faults = "attr:inherit alter:tid period:double"),
