@@ -33,13 +33,8 @@ build_program() {
 }
 
 # A program wants tracefs in its usual place.
-with_tracefs() {
-	if ! grep -q /sys/kernel/tracing program; then
-		"$@"
-		return
-	fi
-	unshare -m sh -c 'mountpoint -q /sys/kernel/tracing ||
-		mount -t tracefs none /sys/kernel/tracing && exec "$@"' sh "$@"
+for_program() {
+	if grep -q /sys/kernel/tracing program; then with_tracefs "$@"; else "$@"; fi
 }
 
 sound_kernel() {
@@ -78,9 +73,9 @@ finds() {
 	run "$RUNNER" --replay "$file"
 	expect_status 0
 	build_program again
-	run with_tracefs ./program
+	run for_program ./program
 	expect_status 0
-	run with_tracefs env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT="$1" ./ours
+	run for_program env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT="$1" ./ours
 	expect_status 1
 	expect_match ': expected [0-9]+ to [0-9]+, got -?[0-9]+$' out
 }
@@ -129,9 +124,9 @@ every_step_in_c() {
 	broken ioctl:RESET "$RUNNER" --replay "$EVERYTHING" --artifacts found
 	expect_status 1
 	build_program found
-	run with_tracefs ./program
+	run for_program ./program
 	expect_status 0
-	run with_tracefs env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT=ioctl:RESET ./ours
+	run for_program env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT=ioctl:RESET ./ours
 	expect_status 1
 	wait_until no_probe_is_left
 }

@@ -137,6 +137,12 @@ perf_failures() {
 	if [ -f "$tap_file" ]; then echo "$tap_file"; else echo /dev/null; fi
 }
 
+# with_tracefs COMMAND...: in its usual place, but mounted in private.
+with_tracefs() {
+	unshare -m sh -c 'mountpoint -q /sys/kernel/tracing ||
+		mount -t tracefs none /sys/kernel/tracing && exec "$@"' sh "$@"
+}
+
 # wait_until COMMAND...: polls for up to 20 s.
 wait_until() {
 	tap_deadline=$(($(date +%s) + 20))

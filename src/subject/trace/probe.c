@@ -54,6 +54,7 @@ const struct tracepoint *row_uprobe(void)
 		name = name_probe().name;
 		MUST(uprobes_define(name, test));
 	}
+	note("The uprobe is %s", name);
 	return dynamic_tracepoint(name);
 }
 
