@@ -40,7 +40,8 @@ _perf_runner() {
 		return
 		;;
 	-w | --workload) words=$("$program" --list-workloads 2>/dev/null | awk '{ print $1 }') ;;
-	--require) words="descriptors locked_memory $(_perf_runner_table "$program" needs)" ;;
+	--require) words="descriptors locked_memory tasks file_size address_space sample_rate
+		$(_perf_runner_table "$program" needs)" ;;
 	-s | --skip) words=$(_perf_runner_table "$program" name) ;;
 	*)
 		if [[ $word == -* ]]; then

@@ -16,8 +16,6 @@ choose_machine() {
 		cpu+=,+rdrand
 		# Otherwise the scheduler's clock stands still while a tick is late.
 		boot_options=' tsc=reliable'
-		# ACPI would take a second to route the ports' interrupts, or minutes under KASAN.
-		boot_options+=' acpi=noirq'
 		;;
 	arm64)
 		qemu=qemu-system-aarch64 tty=ttyAMA0 elf_machine=AArch64

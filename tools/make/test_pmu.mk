@@ -23,8 +23,9 @@ run_test_pmu = tools/vm --test-pmu --runner $(BUILD)/runner-static --shell \
 check-test-pmu: have-vm $(BUILD)/runner-static
 	$(Q)CACHE=$(abspath $(CACHE)) $(call run_test_pmu,--arch $(HOST_ARCH) $(GUEST_SERIES))
 
-# A report of KASAN ends the guest, and one of lockdep fails the run.
+# A report of KASAN ends the guest, and one of lockdep fails the run. Under KASAN,
+# ACPI would take minutes to route the ports' interrupts.
 check-debug: have-vm whole-tree $(BUILD)/runner-static
 	$(call say,KERNEL,$(GUEST_KERNEL)-debug)
 	$(Q)image=$$(tools/guest/build-kernel $(GUEST_TREE) $(GUEST_KERNEL)-debug tools/guest/debug.config) && \
-		$(call run_test_pmu,--append 'panic_on_warn=1 kasan.fault=panic panic_on_taint=0x220' "$$image")
+		$(call run_test_pmu,--append 'acpi=noirq panic_on_warn=1 kasan.fault=panic panic_on_taint=0x220' "$$image")
