@@ -31,7 +31,7 @@
 #define ARCH_SAVED_THIRD 2
 #define ARCH_SIGNAL_IP(context) ((context).pc)
 
-#define ARCH_NOP "nop\n"
+#define ARCH_EMULATED "adr x9, .\n"
 #define ARCH_RETURN "ret\n"
 #define ARCH_RETURN_CODE 0xd65f03c0
 #define ARCH_RELAX "yield"

@@ -36,7 +36,8 @@
 /* From an mcontext_t. */
 #define ARCH_SIGNAL_IP(context) ((void)(context), 0)
 
-#define ARCH_NOP ""
+/* Has no effect, and a uprobe emulates it: to step it, one would map a page. */
+#define ARCH_EMULATED ""
 #define ARCH_RETURN ""
 /* The same as a 32-bit word. */
 #define ARCH_RETURN_CODE 0

@@ -30,7 +30,7 @@
 #define ARCH_SAVED_THIRD 2
 #define ARCH_SIGNAL_IP(context) ((unsigned long)(context).gregs[REG_EIP])
 
-#define ARCH_NOP "nop\n"
+#define ARCH_EMULATED "nop\n"
 #define ARCH_RETURN "ret\n"
 #define ARCH_RETURN_CODE 0xc3
 #define ARCH_RELAX "pause"

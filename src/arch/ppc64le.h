@@ -30,7 +30,7 @@
 #define ARCH_SAVED_THIRD 5
 #define ARCH_SIGNAL_IP(context) ((context).gp_regs[PERF_REG_POWERPC_NIP])
 
-#define ARCH_NOP "nop\n"
+#define ARCH_EMULATED "nop\n"
 #define ARCH_RETURN "blr\n"
 #define ARCH_RETURN_CODE 0x4e800020
 #define ARCH_LOAD "ld 3, 0(3)\n"

@@ -28,7 +28,7 @@
 #define ARCH_SAVED_THIRD 12
 #define ARCH_SIGNAL_IP(context) ((context).__gregs[REG_PC])
 
-#define ARCH_NOP "nop\n"
+#define ARCH_EMULATED "auipc t0, 0\n"
 #define ARCH_RETURN "ret\n"
 #define ARCH_RETURN_CODE 0x00008067
 #define ARCH_LOAD "ld a0, (a0)\n"

@@ -29,7 +29,7 @@
 #define ARCH_SAVED_THIRD 7
 #define ARCH_SIGNAL_IP(context) ((context).psw.addr)
 
-#define ARCH_NOP "nopr\n"
+#define ARCH_EMULATED "larl %r1, .\n"
 #define ARCH_RETURN "br %r14\n"
 #define ARCH_RETURN_CODE 0x07fe0707
 #define ARCH_LOAD "lg %r2, 0(%r2)\n"

@@ -29,7 +29,7 @@
 #define ARCH_SAVED_THIRD 12
 #define ARCH_SIGNAL_IP(context) ((context).gregs[REG_RIP])
 
-#define ARCH_NOP "nop\n"
+#define ARCH_EMULATED "nop\n"
 #define ARCH_RETURN "ret\n"
 #define ARCH_RETURN_CODE 0xc3
 #define ARCH_RELAX "pause"

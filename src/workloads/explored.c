@@ -15,7 +15,7 @@ DEFINE_SHARED(long, next_times);
 
 __asm__(".pushsection .text\n" PAGE_BOUNDARY ".globl lone_function\n"
 	".type lone_function, %function\n"
-	"lone_function:\n" ARCH_NOP ARCH_RETURN
+	"lone_function:\n" ARCH_EMULATED ARCH_RETURN
 	".size lone_function, . - lone_function\n" PAGE_BOUNDARY ".popsection");
 
 long settle_in(long address)

@@ -17,7 +17,7 @@
 /* The compiler would put other instructions first. */
 __asm__(".pushsection .text\n"
 	".balign 16\n"
-	"probed_tail_call: " ARCH_NOP ARCH_JUMP " probed_load\n"
+	"probed_tail_call: " ARCH_EMULATED ARCH_JUMP " probed_load\n"
 	"probed_load: " ARCH_LOAD ARCH_RETURN ".popsection");
 
 __attribute__((visibility("hidden"))) ARCH_IN_REGISTERS long probed_load(
