@@ -36,7 +36,7 @@ only_its_symptoms() {
 # has_evidence LIST
 has_evidence() {
 	for case in $(cases_in "$1"); do
-		expect_match "^\| Case \| \`$case\` \|" "$SRCDIR/Documentation/perf-tool.md"
+		expect_match "^\| Case \| .*\`$case\`" "$SRCDIR/Documentation/perf-tool.md"
 	done
 }
 
