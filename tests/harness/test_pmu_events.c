@@ -27,7 +27,7 @@ static void refuses_what_does_not_fit(void **state UNUSED)
 	static const char *const malformed[] = {
 		"",	      "config",	     "config:",
 		"config:7-0", "config:0-64", "config:0,",
-		"config:0 1", "config:0-", "period:0-7",
+		"config:0 1", "config:0-",   "period:0-7",
 	};
 	struct perf_event_attr attr = {};
 

@@ -195,8 +195,7 @@ static void end_attempt(struct schedule *s, struct worker *worker)
 	const struct verdict verdict = judge(s, worker->job, &outcome->facts);
 	int err;
 
-	if (verdict.contended && s->queue.capacity > 1 &&
-	    !worker->job->alone) {
+	if (verdict.contended && s->queue.capacity > 1 && !worker->job->alone) {
 		requeue_alone(vacate(s, worker));
 		return;
 	}

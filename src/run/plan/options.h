@@ -40,7 +40,7 @@ struct options {
 	unsigned int shard; /* from 1 */
 	unsigned int nr_shards;
 	unsigned int jobs;
-	unsigned int spare_jobs; /* more, for the time that cases spend waiting */
+	unsigned int spare_jobs; /* more, for the cases that wait */
 	unsigned int repeats;
 	bool builtins;
 	bool mark_kernel_log;

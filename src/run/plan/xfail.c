@@ -146,8 +146,7 @@ static bool names_all_failures(const struct word_list *symptoms,
 	return checks->nr;
 }
 
-static bool log_has_all(const struct word_list *parts,
-			const struct strbuf *log)
+static bool log_has_all(const struct word_list *parts, const struct strbuf *log)
 {
 	for (size_t i = 0; i < parts->nr; i++) {
 		if (!memmem(strbuf_str(log), log->len, parts->items[i],
