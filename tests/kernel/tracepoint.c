@@ -479,7 +479,6 @@ static const struct test_case cases[] = {
 	     "Work that a task queues is traced in a kernel worker",
 	     NEEDS(&need_tracepoints, &need_cpu_wide, &need_aio,
 		   &need_fine_clock),
-	     .exclusive = true,
 	     .tracepoints = QUEUE_TRACEPOINT " " EXECUTE_TRACEPOINT,
 	     .faults = "alter:sample.raw alter:time=1"),
 	CASE(11, weighted,
