@@ -29,6 +29,7 @@
 
 #define TWIN_PAGES 2
 #define ROUNDS 4
+#define ROUNDS_MAX 100
 #define SHORT_WHILE_NS (200 * NSEC_PER_USEC)
 
 enum deed {
@@ -385,13 +386,16 @@ static long outrun_children(long rounds)
 	/* Then no child takes the CPU as it starts. */
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){});
 	getrusage(RUSAGE_THREAD, &before);
-	for (long i = 0; i < rounds; i++) {
+	/* In company, a child often gets its turn before the wait. */
+	for (long i = 1; i <= ROUNDS_MAX; i++) {
 		if (!fork())
 			_exit(0);
 		hold_cpu(SHORT_WHILE_NS);
 		wait(NULL);
+		getrusage(RUSAGE_THREAD, &after);
+		if (i >= rounds && after.ru_nvcsw > before.ru_nvcsw)
+			break;
 	}
-	getrusage(RUSAGE_THREAD, &after);
 	return after.ru_nvcsw - before.ru_nvcsw;
 }
 
