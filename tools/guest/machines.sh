@@ -16,6 +16,8 @@ choose_machine() {
 		cpu+=,+rdrand
 		# Otherwise the scheduler's clock stands still while a tick is late.
 		boot_options=' tsc=reliable'
+		# On a loaded host, the kernel can take its timer for broken, and panic.
+		boot_options+=' no_timer_check'
 		;;
 	arm64)
 		qemu=qemu-system-aarch64 tty=ttyAMA0 elf_machine=AArch64
