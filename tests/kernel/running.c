@@ -16,6 +16,7 @@
 #include "workloads/switching.h"
 
 #define HITS 4
+#define TRIES 20
 #define NEVER BIT_ULL(50)
 #define WORK_NS (200 * NSEC_PER_USEC)
 
@@ -154,21 +155,51 @@ static void test_reset(void)
 	EXPECT_LE(count, AT_MOST_ABOUT(monotonic_ns() - begun));
 }
 
+/* Whether the task was on its CPU from the record @from to its last sample. */
+static bool ran_throughout(struct records all, size_t from)
+{
+	bool left = from &&
+		    all.at[from - 1]->misc & PERF_RECORD_MISC_SWITCH_OUT;
+
+	for (size_t i = from; i < all.nr; i++) {
+		if (all.at[i]->type != PERF_RECORD_SAMPLE)
+			left = true;
+		else if (left)
+			return false;
+	}
+	return true;
+}
+
+/* Returns false if a context switch may have put the new period in force. */
+static bool change_period(enum source source)
+{
+	struct workload *task = stage_elsewhere(WATCH_TASK).task;
+	struct perf_event_attr attr = sampling(source_attr(source), NEVER);
+	const u64 period = HITS;
+	struct capture *capture = capture_new();
+	struct event *event;
+	size_t before;
+
+	attr.context_switch = 1;
+	capture->ring_pages = 1;
+	event = capture_add(capture, &attr, on_task(task->tid));
+	spin_before_hits(source, task, HITS * HITS);
+	before = capture_records(capture).nr;
+	MUST(try_ioctl(event, PERF_EVENT_IOC_PERIOD, (unsigned long)&period));
+	workload_stop(task);
+	disable_event(event);
+	/* The old period may end with the first hit. */
+	return !EXPECT_BETWEEN(capture_samples(capture).nr, HITS, HITS + 1) ||
+	       ran_throughout(capture_records(capture), before);
+}
+
 static void test_period(void)
 {
-	const enum source source = setting_of(&each_source);
-	const struct scene scene = stage_elsewhere(WATCH_TASK);
-	const struct perf_event_attr attr =
-		sampling(source_attr(source), NEVER);
-	struct capture *capture = capture_task(&attr, scene.task);
-	const u64 period = HITS;
+	bool judged = false;
 
-	spin_before_hits(source, scene.task, HITS * HITS);
-	MUST(try_ioctl(capture_event(capture, 0), PERF_EVENT_IOC_PERIOD,
-		       (unsigned long)&period));
-	workload_stop(scene.task);
-	/* The old period may end with the first hit. */
-	EXPECT_BETWEEN(capture_samples(capture).nr, HITS, HITS + 1);
+	for (int i = 0; i < TRIES && !judged; i++)
+		judged = change_period(setting_of(&each_source));
+	RETRY_IF_FEWER(judged, 1);
 }
 
 static void test_clock_period(void)
