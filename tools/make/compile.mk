@@ -96,4 +96,4 @@ $(RUNNER) $(BUILD)/runner-static $(BUILD)/runner-dynamic: \
 .PHONY: objects
 objects: $(call objects,$(wildcard $(MAIN_SRC)) $(CASE_SRCS)) $(CORE) $(GENERATED)
 
--include $(shell find $(addprefix $(BUILD)/,obj pic skel libperf fuzz/obj) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,obj pic skel libperf fuzz/obj) -type f -name '*.d' 2>/dev/null)
