@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "arch/address.h"
@@ -14,6 +13,7 @@
 #include "observe/tracefs.h"
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/helper.h"
 
 /* In memory that the runner, its keeper and every attempt share. */
 static struct {
@@ -63,10 +63,7 @@ int uprobes_define(const char *name, const struct test_case *test)
 
 void shared_uprobes_init(void)
 {
-	void *memory = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	shared = memory == MAP_FAILED ? NULL : memory;
+	shared = map_for_helpers(sizeof(*shared));
 }
 
 void shared_uprobes_add(const struct test_case *test)

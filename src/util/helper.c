@@ -50,6 +50,14 @@ void private_memory_drop(void)
 			MADV_DONTNEED);
 }
 
+void *map_for_helpers(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
 void signals_set_default(void)
 {
 	for (int sig = 1; sig < NSIG; sig++)

@@ -12,6 +12,8 @@ void private_fd_close(int fd);
 /* Memory that a helper can drop, after which its own forks cost less. */
 void private_memory(const void *start, size_t size);
 void private_memory_drop(void);
+/* Zeroed memory that stays shared across forks, or NULL. */
+void *map_for_helpers(size_t size);
 
 /*
  * Forks a helper in a session of its own, with every signal blocked and at its

@@ -7,24 +7,24 @@
 #include "attempt/warmup.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/keeper.h"
+#include "run/exec/queue.h"
 #include "run/exec/reap.h"
 #include "util/helper.h"
 
 #define READY_LIMIT_MS 2000
 
 /* It outlives a runner that is killed, to remove the uprobes. */
-static NORETURN void keep(int channel, const struct plan *plan,
-			  bool (*wanted)(const struct entry *entry))
+static NORETURN void keep(int channel, const struct plan *plan)
 {
 	char token = 0;
 
 	for (size_t i = 0; i < plan->nr; i++) {
-		if (wanted(&plan->entries[i]))
+		if (entry_uses_tracepoints(&plan->entries[i]))
 			shared_uprobes_add(plan->entries[i].test);
 	}
 	shared_uprobes_publish();
 	for (size_t i = 0; i < plan->nr; i++) {
-		if (wanted(&plan->entries[i]))
+		if (entry_uses_tracepoints(&plan->entries[i]))
 			warmup_hold_tracepoints(plan->entries[i].test);
 	}
 	if (helper_send(channel, &token, sizeof(token)))
@@ -34,15 +34,14 @@ static NORETURN void keep(int channel, const struct plan *plan,
 	_exit(EXIT_SUCCESS);
 }
 
-void keeper_start(struct keeper *keeper, const struct plan *plan,
-		  bool (*wanted)(const struct entry *entry))
+void keeper_start(struct keeper *keeper, const struct plan *plan)
 {
 	pid_t pid;
 
 	shared_uprobes_init();
 	pid = helper_fork(&keeper->channel);
 	if (!pid)
-		keep(keeper->channel, plan, wanted);
+		keep(keeper->channel, plan);
 	if (pid > 0) {
 		keeper->pid = pid;
 		reap_spare(pid);

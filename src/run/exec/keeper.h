@@ -16,8 +16,7 @@ struct keeper {
 };
 
 /* It cannot fail: without a keeper, the cases are merely slower. */
-void keeper_start(struct keeper *keeper, const struct plan *plan,
-		  bool (*wanted)(const struct entry *entry));
+void keeper_start(struct keeper *keeper, const struct plan *plan);
 /* Waits, though not for long, until the tracepoints are held. */
 void keeper_await(struct keeper *keeper);
 void keeper_dismiss(struct keeper *keeper);

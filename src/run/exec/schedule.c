@@ -300,7 +300,7 @@ static void warm_up(struct schedule *s)
 		warmup_tracefs();
 	/* A lone case has nobody to share its tracepoints with. */
 	if (s->tracepoint_jobs > 1)
-		keeper_start(&s->keeper, plan, entry_uses_tracepoints);
+		keeper_start(&s->keeper, plan);
 }
 
 /* Each worker costs the runner a descriptor, and some must be left over. */

@@ -16,14 +16,6 @@
 /* Time to profile, kill and undo after a timeout, even under emulation. */
 #define SUPERVISOR_SLACK_NS (60 * NSEC_PER_SEC)
 
-static void *map_shared(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	return memory == MAP_FAILED ? NULL : memory;
-}
-
 static void advise(const struct slot *slot, int advice)
 {
 	madvise(slot->page, sizeof(*slot->page), advice);
@@ -87,9 +79,9 @@ int slot_submit(struct slot *slot, const struct task *task)
 	int err;
 
 	if (!slot->page)
-		slot->page = map_shared(sizeof(*slot->page));
+		slot->page = map_for_helpers(sizeof(*slot->page));
 	if (!slot->outcome)
-		slot->outcome = map_shared(sizeof(*slot->outcome));
+		slot->outcome = map_for_helpers(sizeof(*slot->outcome));
 	if (!slot->page || !slot->outcome)
 		return -ENOMEM;
 

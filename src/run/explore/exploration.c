@@ -13,6 +13,7 @@
 #include "run/plan/xfail.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/helper.h"
 #include "util/quote.h"
 
 #define DESCRIPTION_SIZE 80
@@ -264,14 +265,13 @@ struct exploration *exploration_run(const struct options *options,
 	const size_t nr_lanes = replay ? 1 : options->jobs;
 	const size_t size =
 		sizeof(struct search) + nr_lanes * sizeof(struct sequence);
-	struct search *search = mmap(NULL, size, PROT_READ | PROT_WRITE,
-				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct search *search = map_for_helpers(size);
 	struct exploration *self = xcalloc(1, sizeof(*self));
 	const u64 start = monotonic_ns();
 	struct result *result;
 	struct sequence last;
 
-	if (search == MAP_FAILED)
+	if (!search)
 		err(EXIT_CODE_FAILED, "no memory for the search");
 	self->options = options;
 	self->rows = rows;
