@@ -3,7 +3,6 @@
 
 triplet_of = $(shell awk '$$1 == "$1" { print $$3 }' tools/guest/arches.txt)
 linkage_of = $(shell awk '$$1 == "$1" { print $$5 }' tools/guest/arches.txt)
-# The sub-build for another architecture sees that one as its host.
 HOST_ARCH := $(or $(shell awk 'index($$3, "$(firstword $(subst -, ,$(MACHINE)))-") == 1 { print $$1 }' \
 	tools/guest/arches.txt),other)
 FOREIGN_ARCHES := $(filter-out $(HOST_ARCH),$(ARCHES))
@@ -21,14 +20,18 @@ guest-$(HOST_ARCH): $(addprefix $(BUILD)/,$(GUEST_FILES))
 FLAGS_dynamic = SHARED=1 LDFLAGS=-Wl,--unresolved-symbols=ignore-in-shared-libs \
 	GUEST_FILES='runner-dynamic libfaults.so'
 
-# Builds the files $2 for architecture $1, in $(BUILD)/$3.
-cross_build = CACHE=$(CACHE) tools/guest/fetch $1 sysroot >/dev/null && \
-	$(MAKE) $(call variant,$3) CROSS_COMPILE=$(call triplet_of,$1)- CC=$(call triplet_of,$1)-gcc \
+need_compiler = { $1 -dumpmachine >/dev/null 2>&1 || \
+	{ echo '$1 is missing; "make setup-cross" installs it' >&2; false; }; }
+
+# Builds the files $2 for architecture $1, in $(BUILD)/$3. The sub-build is told
+# its architecture: if it guessed wrong, it would start another.
+cross_build = $(call need_compiler,$(call triplet_of,$1)-gcc) && \
+	CACHE=$(CACHE) tools/guest/fetch $1 sysroot >/dev/null && \
+	$(MAKE) $(call variant,$3) HOST_ARCH=$1 CROSS_COMPILE=$(call triplet_of,$1)- CC=$(call triplet_of,$1)-gcc \
 		SYSROOT=$(abspath $(CACHE))/$1/sysroot guest-$1 GUEST_FILES='$2' \
 		$(FLAGS_$(call linkage_of,$1))
 
-# A missing cross compiler must be named before anything asks for it.
-$(FOREIGN_ARCHES:%=guest-%): guest-%: | $(if $(VM_GOALS),have-vm)
+$(FOREIGN_ARCHES:%=guest-%): guest-%:
 	+$(Q)$(call cross_build,$*,$(GUEST_FILES),$*)
 
 check-vm: have-vm $(if $(GUESTS),,have-cross have-ports) $(RUNNER) $(BUILD)/fixtures/profile guest-$(HOST_ARCH)
