@@ -5,11 +5,14 @@
 
 #include "attempt/journal.h"
 #include "attempt/table.h"
+#include "util/word_list.h"
 
 /* Absolute paths from --perf and --bpf-profile, or NULL; set before any fork. */
 extern const char *tool_paths[NR_TOOLS];
 /* --disposable: cases may change the whole machine. Set likewise. */
 extern bool machine_is_disposable;
+/* The reproducers of the known failures that this kernel has. Set likewise. */
+extern struct word_list known_reproducers;
 
 /*
  * Probes the needs of @test, runs it and releases what it deferred. The log
