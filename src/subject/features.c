@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <bpf/btf.h>
+
 #include "case/checks.h"
 #include "case/needs.h"
 #include "observe/event.h"
@@ -52,6 +54,17 @@ bool abi_reaches(enum abi abi)
 
 	raw_event_open(&attr, 0, ANY_CPU, -1, 0);
 	return attr.size >= abi;
+}
+
+void skip_unless_built(const char *name, const char *reason)
+{
+	struct btf *btf = btf__parse_raw("/sys/kernel/btf/vmlinux");
+	const bool built = btf && btf__find_by_name(btf, name) > 0;
+
+	btf__free(btf);
+	if (built)
+		FAIL("it seems that %s, but BTF has %s", reason, name);
+	skip("%s", reason);
 }
 
 bool has_feature(enum feature feature)

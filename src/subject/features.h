@@ -18,6 +18,12 @@ enum abi {
  */
 bool abi_reaches(enum abi abi);
 
+/*
+ * For a probe that found no sign of a feature. Skips with @reason, unless the
+ * kernel's BTF has @name, a function or type that comes only with that feature.
+ */
+NORETURN void skip_unless_built(const char *name, const char *reason);
+
 enum feature {
 	FEATURE_PAGE_SIZES,
 	FEATURE_WEIGHT_STRUCT,
