@@ -43,8 +43,6 @@ struct event *open_event(const struct perf_event_attr *attr,
 	if (err == -EMFILE)
 		skip_if_limited(err);
 	require_descriptors(0);
-	if (!err && target.pid == ANY_TASK && attr->disabled)
-		activate_cpu(target.cpu);
 	if (!err)
 		return &opened->event;
 	fields = case_strbuf();
@@ -114,15 +112,16 @@ struct reading reading_of(const struct event *event)
 {
 	struct reading reading;
 
-	/*
-	 * A read that meets a workload on its way back to the gate can give old
-	 * times; see fixtures/reproducers/stale_times.c. Either the first
-	 * read brings them up to date, or the switch that it met does.
-	 */
-	MUST(try_read_event(event, &reading));
-	workloads_finish_switching();
 	MUST(try_read_event(event, &reading));
 	return reading;
+}
+
+/* Either the first read brings the times up to date, or the switch that it met. */
+struct reading settled_reading_of(const struct event *event)
+{
+	reading_of(event);
+	workloads_finish_switching();
+	return reading_of(event);
 }
 
 u64 id_of(const struct event *event)

@@ -17,8 +17,14 @@ void disable_event(const struct event *event);
 
 /* Its own count, whatever its read format. */
 u64 count_of(const struct event *event);
-/* All that its read format gives. */
+/* All that its read format gives, in one read. */
 struct reading reading_of(const struct event *event);
+/*
+ * For a lower bound on the times of a workload that may still be on its way back
+ * to the gate, when one read can give old ones: see reproducers/stale_times.c.
+ * This reads twice, and so cannot tell whether the first read was right.
+ */
+struct reading settled_reading_of(const struct event *event);
 u64 id_of(const struct event *event);
 
 #endif

@@ -31,7 +31,8 @@ const struct workload *workload_of(pid_t tid);
 
 /*
  * Any program's event on an idle cgroup can keep ENABLE from starting others on
- * @cpu: see company.idle_cgroup. This ends that state; open_event() calls it.
+ * @cpu: see company.idle_cgroup. Between the open and the ENABLE, this ends that
+ * state by opening and closing an event of its own.
  */
 void activate_cpu(int cpu);
 

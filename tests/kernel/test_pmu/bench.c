@@ -115,6 +115,8 @@ struct event *bench_open(struct bench *bench, struct perf_event_attr attr,
 	attr = placed(bench, attr, leader);
 	bench->events[bench->nr] =
 		open_event(&attr, in_group(bench_target(bench), leader));
+	if (bench->place == ON_CPU && !leader)
+		activate_cpu(bench->cpu);
 	return bench->events[bench->nr++];
 }
 

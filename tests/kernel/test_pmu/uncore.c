@@ -32,9 +32,13 @@ static struct event *open_on(enum test_pmu pmu, int cpu,
 			     const struct event *leader)
 {
 	struct perf_event_attr attr = test_pmu_attr(pmu, 0);
+	struct event *event;
 
 	attr.disabled = !leader;
-	return open_event(&attr, in_group(on_cpu(cpu), leader));
+	event = open_event(&attr, in_group(on_cpu(cpu), leader));
+	if (!leader)
+		activate_cpu(cpu);
+	return event;
 }
 
 static void test_any_cpu(void)
@@ -110,6 +114,7 @@ static void test_group(void)
 	attr.disabled = 0;
 	attr.config1 = 1;
 	member = open_event(&attr, in_group(home, leader));
+	activate_cpu(home.cpu);
 	enable_event(leader);
 	AWAIT(calls_on(id_of(member), CALL_ADD) > 1);
 	EXPECT_EQ(work_counted(member, task), WORK);
