@@ -23,6 +23,15 @@ int pmu_type(const char *name)
 		       (int)strtol(line, NULL, 10);
 }
 
+long pmu_capability(const char *name, const char *capability)
+{
+	char path[PATH_MAX];
+	long value;
+
+	snprintf(path, sizeof(path), PMU_DIR "/%s/caps/%s", name, capability);
+	return file_read_long(AT_FDCWD, path, &value) ? 0 : value;
+}
+
 /* A core PMU lists its CPUs in "cpus", unless it is the only one and "cpu". */
 static bool read_core_pmu(const char *name, struct core_pmu *pmu)
 {
@@ -53,23 +62,7 @@ size_t core_pmus(struct core_pmu pmus[CORE_PMUS_MAX])
 		free(entries[i]);
 	}
 	free(entries);
+	for (size_t i = 0; i < nr; i++)
+		pmus[i].hybrid = nr > 1;
 	return nr;
-}
-
-struct perf_event_attr core_pmu_attr(const struct core_pmu *pmu,
-				     enum perf_hw_id config)
-{
-	const struct cpus online = cpus_online();
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.size = sizeof(attr),
-		.config = config,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-	};
-
-	/* Only the PMUs of a hybrid CPU are sure to accept being named. */
-	if (cpus_count(&pmu->cpus) < cpus_count(&online))
-		attr.config |= (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
-	return attr;
 }

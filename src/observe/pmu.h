@@ -16,17 +16,16 @@ struct core_pmu {
 	char name[NAME_MAX + 1];
 	u32 type;
 	struct cpus cpus;
+	bool hybrid; /* there are others */
 };
 
 /* The attr.type of a PMU, or -errno. */
 int pmu_type(const char *name);
 /* Reads the first line of one of a PMU's files. Returns 0 or -errno. */
 int pmu_read(const char *name, const char *file, char *line, size_t size);
+/* A number from a PMU's directory caps, or 0 if it has no such file. */
+long pmu_capability(const char *name, const char *capability);
 /* Returns how many there are, in order of name. */
 size_t core_pmus(struct core_pmu pmus[CORE_PMUS_MAX]);
-
-/* Counts in user mode only, on the CPUs of @pmu alone. It starts enabled. */
-struct perf_event_attr core_pmu_attr(const struct core_pmu *pmu,
-				     enum perf_hw_id config);
 
 #endif

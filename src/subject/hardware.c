@@ -7,10 +7,31 @@
 #include "case/needs.h"
 #include "observe/attr.h"
 #include "observe/event.h"
+#include "observe/pmu_events.h"
+#include "subject/features.h"
 #include "subject/hardware.h"
 #include "subject/port.h"
+#include "util/file.h"
+
+#define CPUINFO "/proc/cpuinfo"
 
 static const struct core_pmu *chosen;
+
+static bool file_has(const char *path, const char *text)
+{
+	struct strbuf *content = case_strbuf();
+
+	return !file_read(AT_FDCWD, path, content) &&
+	       strstr(strbuf_str(content), text);
+}
+
+/* Intel's or AMD's. A hypervisor may announce one that does not work. */
+static bool cpu_announces_pmu(void)
+{
+	return (file_has(CPUINFO, " arch_perfmon") ||
+		file_has(CPUINFO, " perfctr_core")) &&
+	       !file_has(CPUINFO, " hypervisor");
+}
 
 /* Returns how many there are, and skips if none. */
 static size_t find_usable_pmus(const struct core_pmu *usable[CORE_PMUS_MAX])
@@ -29,6 +50,8 @@ static size_t find_usable_pmus(const struct core_pmu *usable[CORE_PMUS_MAX])
 	if (pmu_type("software") < 0)
 		skip_for(&need_pmu,
 			 "sysfs is not mounted, so no PMU can be found");
+	if (!nr && cpu_announces_pmu())
+		FAIL("the CPU has a PMU, and sysfs lists none");
 	skip_for(&need_pmu, "no hardware PMU");
 }
 
@@ -74,6 +97,39 @@ void probe_each_pmu(void (*probe)(void))
 	chosen = NULL;
 }
 
+static const struct {
+	const char *usual, *arm;
+} listed_as[] = {
+	[PERF_COUNT_HW_CPU_CYCLES] = { "cpu-cycles", "cpu_cycles" },
+	[PERF_COUNT_HW_INSTRUCTIONS] = { "instructions", "inst_retired" },
+};
+
+int encode_listed(const struct core_pmu *pmu, enum perf_hw_id config,
+		  struct perf_event_attr *attr)
+{
+	if (!pmu_event_encode(pmu->name, listed_as[config].usual, attr))
+		return 0;
+	return pmu_event_encode(pmu->name, listed_as[config].arm, attr);
+}
+
+struct perf_event_attr core_pmu_attr(const struct core_pmu *pmu,
+				     enum perf_hw_id config)
+{
+	struct perf_event_attr attr = software_attr(0), listed = attr;
+
+	attr.type = PERF_TYPE_HARDWARE;
+	attr.config = config;
+	/* Only the PMUs of a hybrid CPU are sure to accept being named. */
+	if (!pmu->hybrid)
+		return attr;
+	attr.config |= (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
+	/* Arm's accept it since 6.6. Until then, their own events must do. */
+	if (!pmu_event_encode(pmu->name, listed_as[config].arm, &listed) &&
+	    !abi_reaches(ABI_6_19) && try_open_event(&attr, on_task(0)))
+		return listed;
+	return attr;
+}
+
 struct perf_event_attr hardware_attr(enum perf_hw_id config)
 {
 	return core_pmu_attr(usable_pmu(), config);
@@ -96,11 +152,14 @@ struct workload *workload_on_pmu(const struct core_pmu *pmu)
 
 static void probe_event(enum perf_hw_id config, const char *name)
 {
-	struct perf_event_attr attr = hardware_attr(config);
+	struct perf_event_attr attr = hardware_attr(config), listed = {};
 	int err;
 
 	attr.disabled = 1;
 	err = try_open_event(&attr, on_task(0));
+	/* Of our ports' drivers, those that list events also tell modes apart. */
+	if (!ARCH_IS(GENERIC) && !encode_listed(usable_pmu(), config, &listed))
+		MUST(err);
 	if (err == -ENOENT || err == -EOPNOTSUPP || err == -ENODEV)
 		skip("the hardware PMU cannot count %s", name);
 	attr.exclude_kernel = attr.exclude_hv = attr.exclude_guest = 0;
@@ -138,7 +197,8 @@ static void probe_one_pmu_sampling(void)
 
 	attr.disabled = 1;
 	err = try_open_event(&attr, on_task(0));
-	if (err == -EOPNOTSUPP)
+	if (err == -EOPNOTSUPP && !file_has(CPUINFO, " apic ") &&
+	    !file_has("/proc/interrupts", "arm-pmu"))
 		skip("the hardware PMU has no overflow interrupt");
 	MUST(err);
 }

@@ -22,8 +22,14 @@ const struct core_pmu *usable_pmu(void);
 /* In a probe, calls @probe for each. */
 void probe_each_pmu(void (*probe)(void));
 
-/* Counts on usable_pmu(), in user mode only. It starts enabled. */
+/* Counts cycles or instructions on @pmu, in user mode only. It starts enabled. */
+struct perf_event_attr core_pmu_attr(const struct core_pmu *pmu,
+				     enum perf_hw_id config);
+/* The same on usable_pmu(). */
 struct perf_event_attr hardware_attr(enum perf_hw_id config);
+/* Makes @attr that event as sysfs lists it for @pmu. Returns 0 or -errno. */
+int encode_listed(const struct core_pmu *pmu, enum perf_hw_id config,
+		  struct perf_event_attr *attr);
 /* The first of its CPUs that we may use. */
 int cpu_of_pmu(const struct core_pmu *pmu);
 /* A new workload, pinned to a CPU of @pmu: elsewhere it would not count. */

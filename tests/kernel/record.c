@@ -277,7 +277,8 @@ static void probe_one_register_event(void)
 
 	attr.disabled = 1;
 	err = try_open_event(&attr, on_task(0));
-	if (err == -EOPNOTSUPP && attr.precise_ip)
+	if (err == -EOPNOTSUPP && attr.precise_ip &&
+	    !pmu_capability(usable_pmu()->name, "max_precise"))
 		skip("the Intel PMU has no precise events");
 	MUST(err);
 }

@@ -106,7 +106,7 @@ static const char *symbol_in_process(struct records samples, u64 address)
 		.symbol;
 }
 
-static void probe_filter(u64 filter, const char *reason)
+static void probe_filter(u64 filter, bool promised, const char *reason)
 {
 	struct perf_event_attr attr =
 		branch_attr(filter | PERF_SAMPLE_BRANCH_USER);
@@ -114,15 +114,22 @@ static void probe_filter(u64 filter, const char *reason)
 
 	attr.disabled = 1;
 	err = try_open_event(&attr, on_task(0));
-	/* AMD's older branch sampling takes neither cycles nor a filter. */
-	if (err == -EOPNOTSUPP || err == -EINVAL)
+	if (!promised && (err == -EOPNOTSUPP || err == -EINVAL))
 		skip("%s", reason);
 	MUST(err);
 }
 
 static void probe_one_branch_stack(void)
 {
+	const char *pmu = usable_pmu()->name;
+	char line[64];
+	/* AMD's older branch sampling takes neither cycles nor a filter. */
+	const bool promised =
+		pmu_capability(pmu, "branches") &&
+		pmu_read(pmu, "events/branch-brs", line, sizeof(line));
+
 	probe_filter(PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_TYPE_SAVE,
+		     promised,
 		     "the hardware PMU has no branch stack with types");
 }
 
@@ -141,9 +148,22 @@ const struct need need_branch_stack = {
 	.probe = probe_branch_stack,
 };
 
+/* Intel's driver names the core, and all but these have the mode. */
+static bool promises_call_stack(void)
+{
+	static const char without[] =
+		" core core2 bonnell silvermont nehalem westmere sandybridge ivybridge knights-landing ";
+	char core[64];
+
+	return ARCH_IS(X86) &&
+	       !pmu_read(usable_pmu()->name, "caps/pmu_name", core,
+			 sizeof(core)) &&
+	       !strstr(without, case_printf(" %s ", core));
+}
+
 static void probe_one_call_stack(void)
 {
-	probe_filter(PERF_SAMPLE_BRANCH_CALL_STACK,
+	probe_filter(PERF_SAMPLE_BRANCH_CALL_STACK, promises_call_stack(),
 		     "the branch stack has no call-stack mode");
 }
 

@@ -7,11 +7,11 @@
 #include "kernel/hardware/branch_stacks.h"
 #include "kernel/hardware/known_loop.h"
 #include "kernel/hardware/listed_events.h"
-#include "observe/pmu_events.h"
 #include "subject/environment.h"
 #include "subject/hardware.h"
 #include "subject/scene.h"
 #include "util/clock.h"
+#include "util/mounts.h"
 #include "workloads/exact.h"
 #include "workloads/spin.h"
 
@@ -92,35 +92,43 @@ static void test_modes(void)
 	EXPECT_BETWEEN(count_of(both), sum - SLACK(sum), sum + SLACK(sum));
 }
 
+static struct perf_event_attr long_period_attr(void)
+{
+	return sampling(instructions_attr(true),
+			max(unthrottled_period(), LONG_PERIOD));
+}
+
+/* With half a period over, no overflow is near the end. */
+static void run_periods(struct workload *task, u64 period)
+{
+	workload_do(task, count_down,
+		    (long)(OVERFLOWS * period + period / 2) /
+			    INSTRUCTIONS_A_TURN);
+}
+
 static void test_period(void)
 {
-	const u64 period = max(unthrottled_period(), LONG_PERIOD);
-	const struct perf_event_attr attr =
-		sampling(instructions_attr(true), period);
+	const struct perf_event_attr attr = long_period_attr();
 	struct workload *task = new_task();
 	struct capture *capture = capture_task(&attr, task);
 	struct records samples;
 
-	/* With half a period over, no overflow is near the end. */
-	workload_do(task, count_down,
-		    (long)(OVERFLOWS * period + period / 2) /
-			    INSTRUCTIONS_A_TURN);
+	run_periods(task, attr.sample_period);
 	samples = capture_samples(capture);
 	EXPECT_EQ(samples.nr, OVERFLOWS);
 	/* One may skid into an interrupt handler. */
 	EXPECT_GE(samples_in(samples, "count_down").nr, OVERFLOWS - 1);
 }
 
+/* A PMU may stop its counters one by one, but only in kernel mode. */
 static void test_leader_sampling(void)
 {
-	const struct perf_event_attr member =
-		hardware_attr(PERF_COUNT_HW_CPU_CYCLES);
-	struct perf_event_attr leader = sampling(member, unthrottled_period());
+	const struct perf_event_attr member = instructions_attr(false);
+	struct perf_event_attr leader = long_period_attr();
+	const u64 period = leader.sample_period;
 	struct workload *task = new_task();
-	struct reading last = {}, group;
 	struct capture *capture;
 	struct records samples;
-	size_t in_step = 0;
 
 	leader.sample_type |= PERF_SAMPLE_READ;
 	leader.read_format = PERF_FORMAT_GROUP;
@@ -129,24 +137,23 @@ static void test_leader_sampling(void)
 	open_event(&member,
 		   in_group(on_task(task->tid), capture_event(capture, 0)));
 	enable_event(capture_event(capture, 0));
-	capture_run(capture, task, hot_loop, FEW_SAMPLES);
+	run_periods(task, period);
 	samples = capture_samples(capture);
 
-	for_each_record(sample, samples) {
-		u64 led, followed;
+	EXPECT_EQ(samples.nr, OVERFLOWS);
+	for (size_t i = 0; i < samples.nr; i++) {
+		const u64 due = (i + 1) * period;
+		struct reading group;
+		u64 led;
 
-		MUST(decode_reading(leader.read_format, sample->sample.read,
-				    &group));
+		MUST(decode_reading(leader.read_format,
+				    samples.at[i]->sample.read, &group));
 		ASSERT_EQ(group.nr, 2);
-		led = group.members[0].value - last.members[0].value;
-		followed = group.members[1].value - last.members[1].value;
-		in_step += max(led, followed) - min(led, followed) <=
-				   SLACK(led) &&
-			   led > leader.sample_period / 2;
-		last = group;
+		led = group.members[0].value;
+		EXPECT_BETWEEN(led, due, due + period / 2);
+		EXPECT_BETWEEN(group.members[1].value, led - SLACK(period),
+			       led + SLACK(period));
 	}
-	/* Some PMUs stop and start their counters one by one. */
-	EXPECT_SHARE(in_step, samples.nr, 80);
 }
 
 static bool is_in_user_mode(const struct record *sample, long unused UNUSED)
@@ -241,11 +248,19 @@ static void test_exclusive(void)
 	struct workload *task = new_task();
 	const struct event *other;
 	struct event *exclusive;
+	long watchdog;
+	u64 count;
 
 	attr.exclusive = 1;
 	exclusive = open_event(&attr, on_task(task->tid));
 	other = count_instructions(task, false);
 	run_loop(task);
+	/* The watchdog's event came first, so it may keep this one off. */
+	if (try_count_event(exclusive, &count) == -ENODATA &&
+	    !sysctl_read("kernel/nmi_watchdog", &watchdog) && watchdog) {
+		expect_loops(count_of(other), 1);
+		return;
+	}
 	expect_loops(count_of(exclusive), 1);
 	EXPECT_EQ(count_of(other), 0);
 
@@ -287,13 +302,12 @@ static void test_each_pmu(void)
 static void test_listed_events(void)
 {
 	struct perf_event_attr attr = instructions_attr(true);
-	const char *pmu = usable_pmu()->name;
 	struct workload *task = new_task();
 	const struct event *event;
 
 	EXPECT_GT(check_listed_events(CORE_PMUS), 0);
-	if (pmu_event_encode(pmu, "instructions", &attr))
-		ASSERT_OK(pmu_event_encode(pmu, "inst_retired", &attr));
+	ASSERT_OK(
+		encode_listed(usable_pmu(), PERF_COUNT_HW_INSTRUCTIONS, &attr));
 	event = open_event(&attr, on_task(task->tid));
 	run_loop(task);
 	expect_loops(count_of(event), 1);
@@ -368,12 +382,14 @@ static int try_cache_event(u64 cache, u64 operation, u64 result)
 	struct perf_event_attr attr = hardware_attr(0);
 
 	attr.type = PERF_TYPE_HW_CACHE;
+	/* Keeps the PMU's type, if it is named there. */
+	attr.config &= ~(u64)PERF_HW_EVENT_MASK;
 	attr.config |= cache | operation << 8 | result << 16;
 	attr.disabled = 1;
 	return try_open_event(&attr, on_task(0));
 }
 
-/* Which of them a CPU has is its own affair. */
+/* Which a CPU has is its own affair. ENXIO is a guest's, for a missing MSR. */
 static void test_cache_events(void)
 {
 	for (u64 cache = 0; cache < PERF_COUNT_HW_CACHE_MAX; cache++) {
@@ -382,7 +398,7 @@ static void test_cache_events(void)
 				cache, op, PERF_COUNT_HW_CACHE_RESULT_MISS);
 
 			if (err != -ENOENT && err != -EINVAL &&
-			    err != -EOPNOTSUPP)
+			    err != -EOPNOTSUPP && err != -ENXIO)
 				EXPECT_OK(err);
 		}
 	}
@@ -408,8 +424,8 @@ static const struct test_case cases[] = {
 	     .faults = "period:double alter:sample.ip"),
 	CASE(5, leader_sampling,
 	     "A hardware group advances in step with its leader",
-	     NEEDS(&need_pmu_sampling), ACROSS(&each_pmu),
-	     .faults = "member:half open:group"),
+	     NEEDS(&need_pmu_sampling), ACROSS(&each_pmu), ALONE,
+	     .faults = "member:half open:group period:double"),
 	CASE(6, precision,
 	     "Lowering the precision ends in an event that samples",
 	     NEEDS(&need_pmu_sampling, &need_proc),

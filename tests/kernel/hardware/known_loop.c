@@ -8,6 +8,7 @@
 #include "kernel/hardware/known_loop.h"
 #include "observe/user_read.h"
 #include "subject/hardware.h"
+#include "util/mounts.h"
 
 /* More than any core PMU has. */
 #define COUNTERS_MAX 64
@@ -118,12 +119,21 @@ static int try_precision(struct perf_event_attr *attr,
 
 void lower_precision(struct perf_event_attr *attr, const struct workload *task)
 {
+	/* It speaks of PEBS alone. */
+	const long max_precise =
+		pmu_type("ibs_op") < 0 ?
+			pmu_capability(usable_pmu()->name, "max_precise") :
+			0;
+	const bool is_cycles = (u32)attr->config == PERF_COUNT_HW_CPU_CYCLES;
 	int err;
 
 	attr->precise_ip = PRECISION_MAX;
 	while ((err = try_precision(attr, task)) && attr->precise_ip) {
 		/* IBS gives the last two. */
 		EXPECT(err == -EOPNOTSUPP || err == -EINVAL || err == -ENOENT);
+		/* Every PEBS has instructions, but on old Atoms no cycles. */
+		if (!is_cycles || err != -EINVAL)
+			EXPECT_GT((long)attr->precise_ip, max_precise);
 		attr->precise_ip--;
 	}
 	note("Event %#llx opens with precise_ip %d", attr->config,
@@ -241,11 +251,22 @@ long read_own_loop(struct workload *task)
 	return read_own_turns(task, LOOP_TURNS);
 }
 
+static bool user_reads_are_on(void)
+{
+	char rdpmc[16];
+	long on;
+
+	if (!pmu_read(usable_pmu()->name, "rdpmc", rdpmc, sizeof(rdpmc)))
+		return rdpmc[0] != '0';
+	return ARCH_IS(ARM64) && !sysctl_read("kernel/perf_user_access", &on) &&
+	       on;
+}
+
 static void probe_user_read(void)
 {
 	const long err = read_own_turns(workload_on_pmu(usable_pmu()), 0);
 
-	if (err == -EACCES)
+	if (err == -EACCES && !user_reads_are_on())
 		skip("reading counters from user space is switched off");
 	MUST(err);
 }

@@ -49,7 +49,7 @@ u64 unthrottled_period(void);
 
 /*
  * Lowers precise_ip from the highest until @attr opens, if need be with every
- * mode included. Each refusal is checked.
+ * mode included. No level that sysfs promises may be refused.
  */
 void lower_precision(struct perf_event_attr *attr, const struct workload *task);
 

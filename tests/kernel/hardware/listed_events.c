@@ -5,11 +5,12 @@
 
 #include "attempt/defer.h"
 #include "case/checks.h"
+#include "case/event.h"
 #include "case/needs.h"
 #include "case/workloads.h"
 #include "kernel/hardware/listed_events.h"
-#include "observe/event.h"
 #include "observe/pmu_events.h"
+#include "subject/hardware.h"
 #include "util/file.h"
 
 #define FORMAT_SIZE 256
@@ -74,6 +75,9 @@ static bool may_be_refused(const struct survey *survey, const char *event,
 	if (err != -EINVAL && err != -EOPNOTSUPP && err != -ENOENT &&
 	    err != -ENODEV && err != -ENXIO && err != -ENODATA)
 		return false;
+	/* A guest lists it by the CPU's model, and may lack its fixed counter. */
+	if (!strcmp(event, "slots"))
+		return has_hypervisor();
 	if (survey->kind == CORE_PMUS)
 		return matches_any(event, choosy_events,
 				   ARRAY_SIZE(choosy_events));
@@ -105,6 +109,23 @@ static int cpu_of(const char *pmu)
 	return cpus_next(&cpus, -1);
 }
 
+/* Since Ice Lake, a topdown event opens only in a group that slots leads. */
+static bool try_topdown_event(const char *pmu, const char *event,
+			      const struct perf_event_attr *attr)
+{
+	struct perf_event_attr slots = *attr;
+	struct event *leader;
+
+	if (fnmatch("topdown-*", event, 0) || has_hypervisor() ||
+	    pmu_event_encode(pmu, "slots", &slots))
+		return false;
+	leader = open_event(&slots, on_task(0));
+	if (!EXPECT_OK(try_open_event(attr, in_group(on_task(0), leader))))
+		note("that was %s/%s/", pmu, event);
+	close_event(leader);
+	return true;
+}
+
 static void try_event(const char *pmu, const char *event, void *context)
 {
 	struct survey *survey = context;
@@ -128,6 +149,8 @@ static void try_event(const char *pmu, const char *event, void *context)
 			     pmu, event, strerrorname_np(-err));
 		return;
 	}
+	if (try_topdown_event(pmu, event, &attr))
+		return;
 	err = try_open_event(&attr, core ? on_task(0) : on_cpu(cpu_of(pmu)));
 	survey->found += !err;
 	survey->opened += !err;
