@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 
 #include "case/checks.h"
+#include "case/confinement.h"
 #include "case/needs.h"
 #include "case/resources.h"
 #include "observe/attr.h"
@@ -36,7 +37,7 @@ void skip_if_refused(int err, const char *what)
 	if (err == -EPERM)
 		skip("%s refused by a %ssecurity module", what,
 		     filtered ? "seccomp filter or " : "");
-	if (err != -EACCES)
+	if (err != -EACCES || is_unconfined_root())
 		return;
 	if (sysctl_read("kernel/perf_event_paranoid", &level))
 		skip("no permission for %s", what);

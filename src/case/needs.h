@@ -21,7 +21,7 @@ extern const struct need need_two_cpus;
 
 /* In a probe, says that its need is absent. Anywhere else it fails. */
 NORETURN PRINTF(1, 2) void skip(const char *fmt, ...);
-/* In a probe, skips if @err from perf_event_open() is a refusal of @what. */
+/* In a probe, skips if @err from perf_event_open() is a rightful refusal of @what. */
 void skip_if_refused(int err, const char *what);
 
 #endif

@@ -57,7 +57,8 @@ static void probe_breakpoints(void)
 	const int err = try_open_event(&attr, on_task(0));
 
 	if (err == -ENOENT)
-		skip("the kernel has no hardware breakpoints");
+		skip_unless_built("register_perf_hw_breakpoint",
+				  "the kernel has no hardware breakpoints");
 	if (err == -ENODEV && ARCH_IS(POWER))
 		skip("the kernel has switched off this CPU's watchpoints");
 	if (err == -ENOSPC)

@@ -15,6 +15,7 @@
 #include "observe/attr.h"
 #include "observe/event.h"
 #include "subject/cgroup.h"
+#include "subject/features.h"
 #include "subject/scratch.h"
 #include "util/file.h"
 
@@ -155,7 +156,9 @@ static void probe_cgroup(void)
 	attr.sample_type |= PERF_SAMPLE_CGROUP;
 	err = try_open_event(&attr, on_task(0));
 	if (err == -EINVAL)
-		skip("the kernel has no perf_event cgroup controller");
+		skip_unless_built(
+			"perf_cgroup_css_alloc",
+			"the kernel has no perf_event cgroup controller");
 	MUST(err);
 
 	/* The root passes the controller down only once it has passed any. */

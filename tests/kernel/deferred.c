@@ -2,6 +2,7 @@
 /* User call chains that the kernel takes later, on the way back to user mode. */
 #include "case/core.h"
 #include "subject/environment.h"
+#include "subject/features.h"
 #include "subject/paging.h"
 #include "workloads/paging.h"
 
@@ -106,7 +107,7 @@ static void probe_deferred_chains(void)
 		with_bits(sideband_attr(), DEFER_OUTPUT);
 	const int err = try_open_event(&attr, on_task(0));
 
-	if (err == -EINVAL)
+	if (err == -EINVAL && !abi_reaches(ABI_6_19))
 		skip("the kernel has no deferred call chains");
 	MUST(err);
 	if (!ARCH_IS(X86))

@@ -10,6 +10,7 @@
 #include "case/tasks.h"
 #include "subject/bpf/watch.h"
 #include "subject/environment.h"
+#include "subject/features.h"
 #include "subject/samples.h"
 #include "subject/trace/contention.h"
 #include "subject/trace/hits.h"
@@ -278,7 +279,8 @@ static void probe_lock_bpf(void)
 	link = bpf_raw_tracepoint_open("contention_end",
 				       bpf_program__fd(bpf->progs.end_wait));
 	if (link == -ENOENT)
-		skip("no tracepoint " END_TRACEPOINT);
+		skip_unless_built("btf_trace_contention_end",
+				  "no tracepoint " END_TRACEPOINT);
 	close((int)MUST(link));
 }
 

@@ -5,6 +5,7 @@
 #include "case/needs.h"
 #include "case/resources.h"
 #include "observe/bpf_attach.h"
+#include "observe/pmu.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/features.h"
 #include "util/seccomp.h"
@@ -67,7 +68,8 @@ static void probe_bpf(void)
 		skip("the bpf system call is missing, or hidden by a seccomp filter");
 	if (fd == -EPERM || fd == -EACCES)
 		skip("no permission to load BPF tracing programs");
-	if (fd == -EINVAL)
+	/* CONFIG_BPF_EVENTS is no choice: it comes with either kind of probe. */
+	if (fd == -EINVAL && pmu_type("kprobe") < 0 && pmu_type("uprobe") < 0)
 		skip("the kernel has no BPF programs for perf events");
 	close((int)MUST(fd));
 }

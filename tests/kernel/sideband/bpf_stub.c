@@ -108,8 +108,13 @@ u64 jump_target(u64 address, struct bytes code)
 
 static void probe_bpf_jit(void)
 {
-	if (!load_stub()->info.jited_prog_len)
-		skip("BPF programs are not compiled to machine code");
+	long enabled;
+
+	if (load_stub()->info.jited_prog_len)
+		return;
+	if (!sysctl_read("net/core/bpf_jit_enable", &enabled) && enabled)
+		FAIL("bpf_jit_enable is set, and a program was not compiled");
+	skip("BPF programs are not compiled to machine code");
 }
 
 const struct need need_bpf_jit = {

@@ -5,6 +5,7 @@
 
 #include "attempt/defer.h"
 #include "case/checks.h"
+#include "case/confinement.h"
 #include "case/needs.h"
 #include "kernel/sideband/namespaces.h"
 #include "observe/attr.h"
@@ -53,7 +54,7 @@ static void probe_namespace_records(void)
 
 	attr.namespaces = 1;
 	err = try_open_event(&attr, on_task(0));
-	if (err == -EACCES)
+	if (err == -EACCES && !is_unconfined_root())
 		skip("no permission for namespace records");
 	MUST(err);
 }

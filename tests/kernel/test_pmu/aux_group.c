@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "kernel/test_pmu/tracer.h"
+#include "subject/features.h"
 #include "subject/paging.h"
 
 /* The word after aux_sample_size, which early headers of 6.12 only reserve. */
@@ -29,8 +30,9 @@ static void probe_aux_pause(void)
 	const int err = try_open_event(&attr, on_task(0));
 
 	/* A kernel that knows the bit says that this PMU lacks it. */
-	if (err == -EINVAL)
-		skip("the kernel cannot pause a trace");
+	if (err == -EINVAL && !abi_reaches(ABI_6_19))
+		skip_unless_built("perf_event_aux_pause",
+				  "the kernel cannot pause a trace");
 	if (err != -EOPNOTSUPP)
 		FAIL("a software event that starts paused gave %d", err);
 }
