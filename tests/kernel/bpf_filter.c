@@ -64,18 +64,57 @@ static struct capture *filter_task(struct perf_event_attr attr,
 }
 
 /*
- * Returns the samples so far, which must be just those that the filter passed,
- * once it has seen @faults. The kernel drops a sample unseen while a task that
- * was preempted in bpf() holds the CPU's guard against recursion: that is chance.
+ * The kernel runs no filter while a task that was preempted in bpf() holds the
+ * CPU's guard against recursion. That task cannot let go until ours has left the
+ * CPU, so a program on the switches of ours is then passed over too.
  */
+static struct {
+	const struct filter_bpf *bpf;
+	struct workload *tasks[2];
+	const struct event *switches[2];
+	size_t nr;
+} witness;
+
+static void witness_switches(const struct filter_bpf *bpf,
+			     struct workload *task, struct workload *other)
+{
+	struct perf_event_attr attr =
+		sampling(software_attr(PERF_COUNT_SW_CONTEXT_SWITCHES), 1);
+
+	attr.exclude_kernel = 0;
+	attr.disabled = 1;
+	/* With this, each hit overflows, whatever becomes of the period. */
+	attr.sample_type |= PERF_SAMPLE_PERIOD;
+	witness = (typeof(witness)){ bpf, { task, other }, {}, other ? 2 : 1 };
+	for (size_t i = 0; i < witness.nr; i++) {
+		witness.switches[i] =
+			open_event(&attr, on_task(witness.tasks[i]->tid));
+		attach_to_event(bpf->progs.count_switch, witness.switches[i]);
+	}
+}
+
+static void expect_all_seen(u64 seen, u64 faults)
+{
+	u64 switches = 0;
+
+	for (size_t i = 0; seen < faults && i < witness.nr; i++) {
+		workload_await_blocked(witness.tasks[i]);
+		switches += count_of(witness.switches[i]);
+	}
+	if (witness.bpf->bss->switches < switches)
+		RETRY_IF_FEWER(seen, faults,
+			       "the kernel passed over every BPF program");
+	ASSERT_EQ(seen, faults);
+}
+
+/* Returns the samples so far, which must be just those that the filter passed. */
 static struct records kept(struct capture *capture, u64 passed, u64 seen,
 			   u64 faults)
 {
 	const struct records samples = capture_samples(capture);
 
 	ASSERT_EQ(samples.nr, passed);
-	ASSERT_LE(seen, faults);
-	RETRY_IF_FEWER(seen, faults);
+	expect_all_seen(seen, faults);
 	return samples;
 }
 
@@ -98,6 +137,7 @@ static void test_ip(void)
 
 	MUST(workload_do(task, fault_in_kernel, 1));
 	attr.exclude_kernel = 0;
+	witness_switches(bpf, task, NULL);
 	capture = filter_task(attr, task, bpf->progs.by_ip);
 
 	let_pass(bpf, 0, USER_ADDRESS_MAX);
@@ -180,6 +220,7 @@ static void test_uid(void)
 	/* Once it is another user's, opening an event may take CAP_SYS_PTRACE. */
 	attr.disabled = 1;
 	capture = capture_task(&attr, task);
+	witness_switches(bpf, task, NULL);
 	uid = workload_do(task, leave_root, 0);
 	attach_to_event(bpf->progs.by_uid, capture_event(capture, 0));
 
@@ -213,6 +254,7 @@ static void test_two_events(void)
 	struct capture *captures[ARRAY_SIZE(events)];
 	size_t in_rings = 0;
 
+	witness_switches(bpf, task, NULL);
 	for (size_t odd = 0; odd < ARRAY_SIZE(events); odd++) {
 		struct perf_event_attr attr =
 			sampling(software_attr(events[odd]), 1);
@@ -233,8 +275,7 @@ static void test_two_events(void)
 		in_rings += samples.nr;
 	}
 	ASSERT_EQ(in_rings, bpf->bss->passed);
-	RETRY_IF_FEWER(bpf->bss->seen, 2 * PAGES);
-	EXPECT_EQ(bpf->bss->seen, 2 * PAGES);
+	expect_all_seen(bpf->bss->seen, 2 * PAGES);
 	for (size_t odd = 0; odd < ARRAY_SIZE(events); odd++)
 		EXPECT_EQ(capture_samples(captures[odd]).nr, PAGES / 2);
 }
@@ -250,6 +291,7 @@ static void test_cgroup(void)
 	struct records samples;
 
 	BPF_LOAD(bpf);
+	witness_switches(load_filters(), inside, outside);
 	bpf->bss->wanted = wanted->id;
 	attr.sample_type |= PERF_SAMPLE_CGROUP;
 	attach_to_event(bpf->progs.by_cgroup,
@@ -281,6 +323,7 @@ static void test_inherit(void)
 	/* No thread has the id 0, so nothing passes yet. */
 	wanted = workload_fork(parent);
 	other = workload_fork(parent);
+	witness_switches(bpf, wanted, other);
 
 	bpf->bss->seen = 0;
 	let_pass(bpf, wanted->tid, wanted->tid);
@@ -297,10 +340,13 @@ static void test_detach(void)
 	const struct filter_bpf *bpf = load_filters();
 	struct workload *task = workload_new();
 	struct capture *capture = capture_task(&attr, task);
-	const int link = link_with_cookie(bpf->progs.by_tid,
-					  capture_event(capture, 0), 0);
-	const long err = workload_do(task, touch_pages, PAGES);
+	long err;
+	int link;
 
+	witness_switches(bpf, task, NULL);
+	link = link_with_cookie(bpf->progs.by_tid, capture_event(capture, 0),
+				0);
+	err = workload_do(task, touch_pages, PAGES);
 	close(link);
 	MUST(err);
 	EXPECT_EQ(KEPT(capture, bpf, PAGES).nr, 0);
@@ -379,22 +425,22 @@ static const struct need need_bpf_perf_links = {
 static const struct test_case cases[] = {
 	CASE(1, ip, "A BPF filter on the ip parts user from kernel samples",
 	     NEEDS(&need_bpf, &need_proc, &need_one_address_space),
-	     .faults = "bpf:keep-all bpf:drop-all"),
+	     .faults = "bpf:keep-all bpf:drop-all period:double"),
 	CASE(2, period, "A BPF filter sees the period of a clock",
 	     NEEDS(&need_bpf, &need_proc),
 	     .faults = "bpf:keep-all bpf:drop-all period:double"),
 	CASE(3, uid, "A BPF filter keeps the samples of one user",
 	     NEEDS(&need_bpf, &need_proc),
-	     .faults = "bpf:keep-all bpf:drop-all"),
+	     .faults = "bpf:keep-all bpf:drop-all period:double"),
 	CASE(4, two_events, "Two events each obey their own BPF filter",
 	     NEEDS(&need_bpf, &need_proc, &need_bpf_perf_links),
-	     .faults = "helper:get_attach_cookie bpf:keep-all"),
+	     .faults = "helper:get_attach_cookie bpf:keep-all period:double"),
 	CASE(5, cgroup, "A BPF filter keeps the samples of one cgroup",
 	     NEEDS(&need_bpf_sample_data, &need_bpf_jit, &need_cgroup),
 	     .faults = "bpf:keep-all attr:sample_type-CGROUP"),
 	CASE(6, inherit, "Inherited events keep the BPF filter",
 	     NEEDS(&need_bpf, &need_proc),
-	     .faults = "bpf:keep-all bpf:drop-all"),
+	     .faults = "bpf:keep-all bpf:drop-all period:double"),
 	CASE(7, detach, "Closing the BPF link lets every sample through",
 	     NEEDS(&need_bpf, &need_proc, &need_bpf_perf_links),
 	     .faults = "bpf:sticky-link bpf:keep-all"),
