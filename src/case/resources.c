@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,6 +10,7 @@
 
 #include "attempt/current.h"
 #include "attempt/defer.h"
+#include "case/optional_calls.h"
 #include "case/resources.h"
 #include "observe/attr.h"
 #include "observe/cpus.h"
@@ -18,6 +20,7 @@
 #include "util/mounts.h"
 
 #define MIB BIT_ULL(20)
+#define PIDS "/sys/fs/cgroup%s/pids."
 #define SPARE_DESCRIPTORS 4
 /* A case that takes more calls require_descriptors() first. */
 #define AMPLE_DESCRIPTORS(cpus) (96 + 4 * (cpus))
@@ -102,43 +105,70 @@ long rings_are_limited(long unused UNUSED)
 	return locked == MAP_FAILED || munmap(locked, size);
 }
 
-/* The lowest pids.max from our cgroup up. */
-static u64 cgroup_task_limit(void)
+u64 status_number(const char *task, const char *field)
+{
+	const char *label = case_printf("\n%s:", field), *line;
+	struct strbuf *status = case_strbuf();
+
+	file_read(AT_FDCWD, case_printf("/proc/%s/status", task), status);
+	line = strstr(strbuf_str(status), label);
+	return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+static u64 tasks_of_user(void)
+{
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+	u64 nr = 0;
+
+	if (!proc)
+		return 0;
+	while ((entry = readdir(proc))) {
+		if (isdigit(entry->d_name[0]) &&
+		    status_number(entry->d_name, "Uid") == getuid())
+			nr += status_number(entry->d_name, "Threads");
+	}
+	closedir(proc);
+	return nr;
+}
+
+static void skip_if_few_tasks(u64 limit, u64 in_use)
+{
+	if (limit < in_use + AMPLE_TASKS)
+		skip_for(&need_tasks,
+			 "the task limit of %llu is too low, with %llu in use",
+			 limit, in_use);
+}
+
+/* The limit of each cgroup binds, from ours up. */
+static void probe_tasks(void)
 {
 	static const char unified[] = "0::/";
 	struct strbuf *lines = case_strbuf();
-	long lowest = LONG_MAX, limit;
+	long limit, in_use;
 	char *own, *end;
 
+	skip_if_few_tasks(limit_of(RLIMIT_NPROC), tasks_of_user());
 	file_read(AT_FDCWD, "/proc/self/cgroup", lines);
 	own = lines->len ? strstr(lines->data, unified) : NULL;
 	if (!own)
-		return lowest;
+		return;
 	own = strchr(own, '/');
 	for (end = strchrnul(own, '\n'); end; end = strrchr(own, '/')) {
 		*end = '\0';
-		if (!file_read_long(AT_FDCWD,
-				    case_printf("/sys/fs/cgroup%s/pids.max",
-						own),
-				    &limit))
-			lowest = min(lowest, limit);
+		if (!file_read_long(AT_FDCWD, case_printf(PIDS "max", own),
+				    &limit) &&
+		    !file_read_long(AT_FDCWD, case_printf(PIDS "current", own),
+				    &in_use))
+			skip_if_few_tasks(limit, in_use);
 	}
-	return lowest;
-}
-
-static void probe_tasks(void)
-{
-	const u64 limit = min(limit_of(RLIMIT_NPROC), cgroup_task_limit());
-
-	if (limit < AMPLE_TASKS)
-		skip_for(&need_tasks, "the task limit of %llu is too low",
-			 limit);
 }
 
 const struct need need_tasks = {
 	.name = "tasks",
 	.summary = "enough processes and threads",
-	.remedy = "raise ulimit -u and the cgroup's pids.max to 512",
+	.remedy =
+		"raise ulimit -u and the cgroup's pids.max, to leave 512 free",
 	.probe = probe_tasks,
 };
 
@@ -178,6 +208,14 @@ void skip_if_limited(long err)
 {
 	if (err == -EMFILE)
 		probe_descriptors();
+	/* Only the sending of a descriptor gives this, and only for that cause. */
+	if (err == -ETOOMANYREFS)
+		skip_for(
+			&need_descriptors,
+			"this user's descriptors in flight are over the descriptor limit of %llu",
+			limit_of(RLIMIT_NOFILE));
+	if (err == -ENOSYS)
+		skip_if_calls_are_missing();
 	if (err == -EFBIG)
 		probe_file_size();
 	if (err == -EAGAIN)

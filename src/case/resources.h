@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The limits that any case may run into, which no row lists. Each skips only if it
- * is below what the most demanding case takes, so a leak or a wrong errno fails.
+ * leaves less than the most demanding case takes, so a wrong errno fails.
  */
 #ifndef CASE_RESOURCES_H
 #define CASE_RESOURCES_H
@@ -18,6 +18,8 @@ extern const struct need need_sample_rate;
 void skip_if_limited(long err);
 /* Skips unless @nr are left, and a few more for files that are read in passing. */
 void require_descriptors(size_t nr);
+/* The number after "@field:" in /proc/@task/status, or 0. */
+u64 status_number(const char *task, const char *field);
 /* Whether locked memory may be short. It is a workload function too. */
 long rings_are_limited(long unused);
 

@@ -20,6 +20,7 @@
 #include "observe/cpus.h"
 #include "observe/transcript.h"
 #include "util/file.h"
+#include "util/memory_file.h"
 #include "util/proc.h"
 #include "workloads/exact.h"
 #include "workloads/puppet.h"
@@ -99,10 +100,14 @@ static long receive_reply(const struct workload *workload)
 static void command(struct workload *workload, struct puppet_command command,
 		    int fd)
 {
+	int err;
+
 	if (workload->busy || workload->gate < 0)
 		FAIL("the workload is not at its gate");
-	if (puppet_send(workload->gate, &command, fd))
+	err = puppet_send(workload->gate, &command, fd);
+	if (err == -EPIPE || err == -ECONNRESET)
 		fail_as_dead(workload);
+	MUST(err);
 }
 
 static void order(struct workload *workload, workload_fn function, long arg)
@@ -167,7 +172,7 @@ static pid_t fork_into(int cgroup_fd)
 
 static int map_shared(struct workload *workload)
 {
-	const int memory = memfd_create("workload", MFD_CLOEXEC);
+	const int memory = memory_file("workload");
 	void *mapping = MAP_FAILED;
 	int err;
 

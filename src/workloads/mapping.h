@@ -13,6 +13,12 @@
 DECLARE_SHARED(u64, mapped_device);
 DECLARE_SHARED(u64, mapped_inode);
 
+/*
+ * Returns the descriptor of a new MAPPED_NAME, or -errno. No other file can stand
+ * in, as its mount may forbid code, or give it another inode than fstat() does.
+ */
+int new_mapped_file(void);
+
 /* A shared mapping of a new file in memory, with these PROT_* bits. */
 long map_new_file(long prot);
 /* Lets the first page at @address be read and executed. */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "case/core.h"
+#include "case/optional_calls.h"
 #include "subject/features.h"
 #include "subject/scene.h"
 #include "subject/trace/tracepoint.h"
@@ -43,7 +44,8 @@ enum route {
 	FROM_CHILD,
 };
 
-DIMENSION(way, CHOICE(POLL), CHOICE(SELECT), CHOICE(EPOLL), CHOICE(EPOLL_EDGE));
+DIMENSION(way, CHOICE(POLL), CHOICE(SELECT), CHOICE(EPOLL, &need_epoll),
+	  CHOICE(EPOLL_EDGE, &need_epoll));
 DIMENSION(route, CHOICE(OWN_RING), CHOICE(WAIT_ON_WRITER),
 	  CHOICE(WAIT_ON_OWNER), CHOICE(FROM_CHILD));
 DIMENSION(by_watermark, CHOICE(false), CHOICE(true));

@@ -19,10 +19,28 @@ static const struct {
 	const char *name;
 	unsigned int number;
 } calls[] = {
-	CALL(perf_event_open), CALL(bpf),	 CALL(clone3),
-	CALL(close_range),     CALL(pidfd_open), CALL(fsopen),
-	CALL(mount),	       CALL(unshare),	 CALL(setns),
-	CALL(faccessat2),      CALL(ptrace),	 CALL(syslog),
+	CALL(perf_event_open),
+	CALL(bpf),
+	CALL(clone3),
+	CALL(close_range),
+	CALL(pidfd_open),
+	CALL(fsopen),
+	CALL(mount),
+	CALL(unshare),
+	CALL(setns),
+	CALL(faccessat2),
+	CALL(ptrace),
+	CALL(syslog),
+	CALL(memfd_create),
+	CALL(madvise),
+	CALL(flock),
+	CALL(epoll_create1),
+	CALL(eventfd2),
+	CALL(io_setup),
+	CALL(io_destroy),
+
+	CALL(rseq),
+
 };
 
 #define ERRNO_MAX 133

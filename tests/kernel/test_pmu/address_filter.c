@@ -10,6 +10,7 @@
 #include "kernel/test_pmu/tracer.h"
 #include "subject/image.h"
 #include "subject/scene.h"
+#include "workloads/mapping.h"
 
 /* The range is from the middle of one page to the middle of the next but one. */
 #define FIRST_PAGE 0x4000L
@@ -167,11 +168,14 @@ DIMENSION(stranger, CHOICE(DATA_OF_THE_RANGE), CHOICE(CODE_BEFORE_IT),
 
 static long map_other_file(long unused UNUSED)
 {
-	const int fd = memfd_create("other", MFD_CLOEXEC);
+	const int fd = new_mapped_file();
 	const long page = getpagesize();
 	const long address =
-		sys_result((long)mmap(NULL, page, PROT_READ | PROT_EXEC,
-				      MAP_PRIVATE, fd, FIRST_PAGE * page));
+		fd < 0 ?
+			fd :
+			sys_result((long)mmap(NULL, page, PROT_READ | PROT_EXEC,
+					      MAP_PRIVATE, fd,
+					      FIRST_PAGE * page));
 
 	close(fd);
 	return address;
