@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <linux/magic.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/vfs.h>
 
 #include "observe/cpus.h"
 #include "observe/libperf.h"
 #include "util/file.h"
+#include "util/mounts.h"
+
+#define ONLINE_FILE "/sys/devices/system/cpu/online"
 
 static void add_cpu(int cpu, void *context)
 {
@@ -33,13 +40,38 @@ struct cpus cpus_allowed(void)
 	return cpus;
 }
 
+/* Its first line has a heading such as CPU3 for each one. */
+static void add_interrupted_cpus(struct cpus *cpus)
+{
+	const int fd = proc_open_global("interrupts");
+	FILE *table = fd < 0 ? NULL : fdopen(fd, "r");
+	char heading[16];
+
+	if (!table)
+		return;
+	while (fscanf(table, " CPU%15[0-9]", heading) == 1)
+		add_cpu((int)strtol(heading, NULL, 10), cpus);
+	fclose(table);
+}
+
+bool cpus_find_online(struct cpus *cpus)
+{
+	struct statfs fs;
+
+	/* In a container, lxcfs covers the file with one that lists its share. */
+	if (!statfs(ONLINE_FILE, &fs) && fs.f_type == SYSFS_MAGIC &&
+	    !cpus_read(AT_FDCWD, ONLINE_FILE, cpus))
+		return true;
+	*cpus = (struct cpus){};
+	add_interrupted_cpus(cpus);
+	return cpus_count(cpus);
+}
+
 struct cpus cpus_online(void)
 {
 	struct cpus cpus;
 
-	if (cpus_read(AT_FDCWD, "/sys/devices/system/cpu/online", &cpus))
-		return cpus_allowed();
-	return cpus;
+	return cpus_find_online(&cpus) ? cpus : cpus_allowed();
 }
 
 bool cpus_has(const struct cpus *cpus, int cpu)

@@ -16,7 +16,9 @@ struct cpus {
 int cpus_read(int dirfd, const char *path, struct cpus *cpus);
 /* The CPUs that the caller may run on. */
 struct cpus cpus_allowed(void);
-/* Without sysfs, only the allowed CPUs are known to be online. */
+/* Returns false if sysfs and /proc both hide which CPUs are online. */
+bool cpus_find_online(struct cpus *cpus);
+/* The same, but then gives the allowed CPUs, which at least are. */
 struct cpus cpus_online(void);
 
 bool cpus_has(const struct cpus *cpus, int cpu);

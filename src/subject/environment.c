@@ -6,6 +6,8 @@
 
 #include "attempt/attempt.h"
 #include "case/checks.h"
+#include "case/resources.h"
+#include "observe/cpus.h"
 #include "observe/kallsyms.h"
 #include "observe/lockdown.h"
 #include "subject/environment.h"
@@ -133,6 +135,21 @@ const struct need need_fine_clock = {
 	.probe = probe_fine_clock,
 };
 
+static void probe_online_cpus(void)
+{
+	struct cpus online;
+
+	if (!cpus_find_online(&online))
+		skip("sysfs and /proc/interrupts both hide which CPUs are online");
+}
+
+const struct need need_online_cpus = {
+	.name = "online_cpus",
+	.summary = "the kernel's own list of online CPUs",
+	.remedy = "mount sysfs, with nothing over devices/system/cpu/online",
+	.probe = probe_online_cpus,
+};
+
 static void probe_disposable(void)
 {
 	if (!machine_is_disposable)
@@ -156,18 +173,19 @@ const struct need need_disposable = {
 /* The limit is for all of a user's tasks, so any room now might be gone later. */
 static void probe_queued_signals(void)
 {
+	const u64 queued = status_number("self", "SigQ");
 	struct rlimit limit;
 
 	MUST_SYS(getrlimit(RLIMIT_SIGPENDING, &limit));
-	if (limit.rlim_cur < QUEUED_SIGNALS)
-		skip("the limit of %llu pending signals is too low",
-		     (u64)limit.rlim_cur);
+	if (limit.rlim_cur < queued + QUEUED_SIGNALS)
+		skip("the limit of %llu pending signals is too low, with %llu in use",
+		     (u64)limit.rlim_cur, queued);
 }
 
 const struct need need_queued_signals = {
 	.name = "queued_signals",
 	.summary = "real-time signals, which carry a descriptor",
-	.remedy = "raise the hard limit of ulimit -i to 16",
+	.remedy = "raise the hard limit of ulimit -i, to leave 16 free",
 	.implies = &need_perf_events,
 	.probe = probe_queued_signals,
 };

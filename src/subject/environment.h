@@ -14,6 +14,8 @@ extern const struct need need_no_lockdown;
 extern const struct need need_call_chains;
 /* Time that moves between ticks: to order two rings, or to time short work. */
 extern const struct need need_fine_clock;
+/* cpus_online() gives every one of them. */
+extern const struct need need_online_cpus;
 /* Real-time signals, which say what descriptor they come from. */
 extern const struct need need_queued_signals;
 /* Leave to change the whole machine, or to risk it: --disposable, as root. */

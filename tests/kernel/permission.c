@@ -384,14 +384,12 @@ static void probe_ring_budget(void)
 {
 	if (sysctl_of("paranoid") <= ANY_LOCKED_MEMORY)
 		skip("rings have no limit at perf_event_paranoid -1");
-	if (access("/sys/devices/system/cpu/online", R_OK))
-		skip("without sysfs the number of online CPUs is unknown");
 }
 
 static const struct need need_ring_budget = {
 	.name = "ring_budget",
 	.summary = "a known limit on the locked memory of rings",
-	.remedy = "kernel.perf_event_paranoid>=0, and a mounted /sys",
+	.remedy = "kernel.perf_event_paranoid>=0",
 	.implies = &need_sysctls,
 	.probe = probe_ring_budget,
 };
@@ -421,7 +419,8 @@ static const struct test_case cases[] = {
 	     .faults = "accept:EPERM"),
 	CASE(10, locked_memory,
 	     "A ring past the locked-memory budget is refused",
-	     NEEDS(&need_ring_budget), .faults = "errno:EPERM"),
+	     NEEDS(&need_ring_budget, &need_online_cpus),
+	     .faults = "errno:EPERM"),
 	CASE(11, raw_fields,
 	     "A user may read the fields of any tracepoint only at paranoid -1",
 	     NEEDS(&need_sysctls, &need_tracepoints, &need_syscall_tracepoints),

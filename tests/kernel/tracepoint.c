@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tracepoints as perf events. */
 #include <linux/aio_abi.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "arch/address.h"
 #include "case/core.h"
+#include "case/optional_calls.h"
 #include "observe/cpus.h"
 #include "subject/bpf/watch.h"
 #include "subject/environment.h"
 #include "subject/samples.h"
 #include "subject/trace/hits.h"
+#include "util/memory_file.h"
 #include "util/mounts.h"
 #include "util/seccomp.h"
 #include "workloads/calls.h"
@@ -288,12 +289,7 @@ static void test_softirq(void)
 	EXPECT_EQ(counted[1], TIMEOUTS);
 	EXPECT_EQ(hits_with(entries, entry, "vec", TIMER_SOFTIRQ).nr,
 		  entries.nr);
-	/*
-	 * One 7.3 kernel now and then counts a CPU-wide hit, for the events of
-	 * every process at once, and writes neither its sample nor a LOST record.
-	 */
-	RETRY_IF_FEWER(hits.nr, counted[0] + counted[1],
-		       "counted hits without samples");
+	ASSERT_EQ(hits.nr, counted[0] + counted[1]);
 	EXPECT_EQ(entries.nr, counted[0]);
 	EXPECT_EQ(hits_of(hits, waking).nr, TIMEOUTS);
 	/* Each timeout has a softirq of its own, which runs in one task. */
@@ -312,7 +308,7 @@ static long sync_in_background(long nr)
 {
 	static aio_context_t context;
 	struct iocb request = { .aio_lio_opcode = IOCB_CMD_FSYNC,
-				.aio_fildes = memfd_create("synced", 0) };
+				.aio_fildes = memory_file("synced") };
 	struct iocb *requests[] = { &request };
 	struct io_event done;
 
@@ -433,8 +429,9 @@ static void test_weighted(void)
 			  field_number(runtime, hit, "runtime"));
 		sum += hit->sample.period;
 	}
-	/* What another task accounts for ours is the matter of sched.woken_samples. */
-	EXPECT_BETWEEN(sum, 1, count_of(capture_event(capture, 0)));
+	EXPECT_GT(sum, capture_samples(capture).nr);
+	/* What another task accounts for ours reaches only events on a CPU. */
+	EXPECT_EQ(sum, count_of(capture_event(capture, 0)));
 }
 
 static const struct test_case cases[] = {
@@ -463,29 +460,32 @@ static const struct test_case cases[] = {
 	     .faults =
 		     "ioctl:SET_FILTER errno:EINVAL errno:EEXIST errno:EFAULT"),
 	CASE(7, set_bpf, "A BPF program on a tracepoint event reads each hit",
-	     NEEDS(&need_syscall_tracepoints, &need_bpf, &need_proc),
+	     NEEDS(&need_flock, &need_syscall_tracepoints, &need_bpf,
+		   &need_proc),
 	     .tracepoints = FLOCK_TRACEPOINT,
 	     .faults = "ioctl:SET_BPF errno:EEXIST count:zero"),
 	CASE(8, query_bpf, "A query lists the BPF programs on a tracepoint",
-	     NEEDS(&need_syscall_tracepoints, &need_bpf),
+	     NEEDS(&need_flock, &need_syscall_tracepoints, &need_bpf),
 	     .tracepoints = FLOCK_TRACEPOINT,
 	     .faults = "ioctl:QUERY_BPF ioctl:SET_BPF errno:ENOSPC"),
 	CASE(9, softirq, "The softirq that ends a timeout is traced on its CPU",
-	     NEEDS(&need_tracepoints, &need_cpu_wide, &need_fine_clock),
+	     NEEDS(&need_tracepoints, &need_cpu_wide, &need_online_cpus,
+		   &need_fine_clock),
 	     .exclusive = true,
 	     .tracepoints = SOFTIRQ_TRACEPOINT " " WAKING_TRACEPOINT,
-	     .faults = "alter:sample.raw ioctl:SET_FILTER"),
+	     .faults =
+		     "alter:sample.raw ioctl:SET_FILTER drop:SAMPLE thin:SAMPLE"),
 	CASE(10, workqueue,
 	     "Work that a task queues is traced in a kernel worker",
-	     NEEDS(&need_tracepoints, &need_cpu_wide, &need_aio,
-		   &need_fine_clock),
+	     NEEDS(&need_tracepoints, &need_cpu_wide, &need_online_cpus,
+		   &need_aio, &need_fine_clock),
 	     .tracepoints = QUEUE_TRACEPOINT " " EXECUTE_TRACEPOINT,
 	     .faults = "alter:sample.raw alter:time=1"),
 	CASE(11, weighted,
 	     "A hit that counts many is one sample with that period",
 	     NEEDS(&need_tracepoints, &need_fine_clock),
 	     .tracepoints = RUNTIME_TRACEPOINT,
-	     .faults = "alter:sample.period count:zero"),
+	     .faults = "alter:sample.period count:double thin:SAMPLE"),
 };
 
 SUITE(5, tracepoint, "Trace with tracepoints", cases,

@@ -36,6 +36,8 @@ struct event *capture_filtered(struct capture *capture,
 	event = capture_add(capture, &attr, target);
 	if (filter)
 		MUST(try_set_filter(event, filter));
+	if (target.pid == ANY_TASK)
+		activate_cpu(target.cpu);
 	enable_event(event);
 	return event;
 }

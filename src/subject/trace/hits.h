@@ -19,7 +19,10 @@ extern const struct need need_throttling;
 /* As tracepoint_attr(), with the CPU and the time of CLOCK_MONOTONIC. */
 struct perf_event_attr hit_attr(const struct tracepoint *tracepoint);
 
-/* As capture_add(), but no hit escapes @filter, which may be NULL. */
+/*
+ * As capture_add(), but no hit escapes @filter, which may be NULL. The event is
+ * enabled after that is set, and so one on a CPU takes activate_cpu().
+ */
 struct event *capture_filtered(struct capture *capture,
 			       struct perf_event_attr attr,
 			       struct target target, const char *filter);

@@ -7,6 +7,7 @@
 #include "attempt/defer.h"
 #include "case/checks.h"
 #include "case/needs.h"
+#include "subject/features.h"
 #include "subject/scratch.h"
 #include "subject/trace/instance.h"
 #include "subject/trace/probe.h"
@@ -90,7 +91,8 @@ static void probe_function_tracer(void)
 					    O_RDONLY | O_CLOEXEC));
 
 	if (list == -ENOENT)
-		skip("the kernel has no dynamic function tracer");
+		skip_unless_built("ftrace_set_filter",
+				  "the kernel has no dynamic function tracer");
 	if (list == -EPERM)
 		skip("the kernel refuses to list its traceable functions");
 	if (list == -EACCES || faccessat(root, "instances", W_OK, AT_EACCESS)) {

@@ -10,6 +10,7 @@
 #include "observe/pmu.h"
 #include "subject/environment.h"
 #include "subject/port.h"
+#include "subject/features.h"
 #include "subject/scratch.h"
 #include "subject/trace/probe.h"
 #include "util/file.h"
@@ -75,7 +76,9 @@ static void skip_without_pmu(const char *pmu, const char *nowhere)
 	if (access(PMU_DIR, F_OK))
 		skip("sysfs is not mounted");
 	if (pmu_type(pmu) == -ENOENT)
-		skip("the kernel has no %s events", pmu);
+		skip_unless_built(case_printf("perf_%s_init", pmu),
+				  case_printf("the kernel has no %s events",
+					      pmu));
 	attr = probe_attr(pmu, nowhere, 0);
 	err = try_open_event(&attr, on_task(0));
 	if (err == -EACCES)
@@ -153,7 +156,8 @@ static void probe_dynamic_events(void)
 		file_append((int)MUST(tracefs_root()), "dynamic_events", "");
 
 	if (err == -ENOENT)
-		skip("the kernel has no dynamic events");
+		skip_unless_built("dyn_event_register",
+				  "the kernel has no dynamic events");
 	if (err == -EROFS)
 		skip("tracefs is mounted read-only");
 	if (err == -EACCES || err == -EPERM)

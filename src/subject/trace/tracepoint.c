@@ -9,6 +9,7 @@
 #include "observe/attr.h"
 #include "observe/event.h"
 #include "subject/environment.h"
+#include "subject/features.h"
 #include "subject/trace/tracepoint.h"
 
 static void release_tracepoint(void *loaded)
@@ -87,7 +88,11 @@ void skip_without_tracepoint(const char *name)
 	const int id = tracepoint_id(name);
 
 	if (id == -ENOENT)
-		skip("no tracepoint %s", name);
+		skip_unless_built(strncmp(name, "syscalls/", 9) ?
+					  case_printf("btf_trace_%s",
+						      strchr(name, '/') + 1) :
+					  "perf_syscall_enter",
+				  case_printf("no tracepoint %s", name));
 	if (id == -EACCES || id == -EPERM)
 		skip("no permission to read tracefs");
 	MUST(id);
@@ -142,7 +147,7 @@ const struct need need_tracepoints = {
 	.name = "tracepoints",
 	.summary = "the raw data of any tracepoint",
 	.remedy = "kernel.perf_event_paranoid=-1 or CAP_PERFMON",
-	.implies = &need_tracefs,
+	.implies = &need_unfiltered_hits,
 	.probe = probe_tracepoints,
 };
 
@@ -158,6 +163,6 @@ const struct need need_syscall_tracepoints = {
 	.summary = "a tracepoint for each system call",
 	.remedy =
 		"CONFIG_FTRACE_SYSCALLS=y, and a runner of the kernel's word size",
-	.implies = &need_tracefs,
+	.implies = &need_unfiltered_hits,
 	.probe = probe_syscall_tracepoints,
 };

@@ -7,6 +7,8 @@
 #include "observe/tracefs.h"
 
 extern const struct need need_tracefs;
+/* No BPF of another process withholds the hits of what the row lists. */
+extern const struct need need_unfiltered_hits;
 /* The raw fields of any tracepoint, on a task or a CPU. */
 extern const struct need need_tracepoints;
 /* Those of system calls, on a task, which takes less privilege. */
