@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "case/confinement.h"
 #include "case/core.h"
 #include "case/resources.h"
 #include "case/rings.h"
@@ -364,7 +365,8 @@ static void probe_cap_perfmon(void)
 
 	/* In a user namespace we may hold it, and it counts for nothing. */
 	if (!(own_capabilities() & PERFMON) ||
-	    try_open_event(&attr, on_task(0)) == -EACCES)
+	    (try_open_event(&attr, on_task(0)) == -EACCES &&
+	     !is_unconfined_root()))
 		skip("no CAP_PERFMON");
 	if (users_are_shut_out() && opens(user_with(NOBODY, PERFMON),
 					  user_attr(), on_task(0)) == -EACCES)

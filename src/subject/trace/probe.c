@@ -5,6 +5,7 @@
 #include "attempt/defer.h"
 #include "attempt/shared_uprobes.h"
 #include "case/checks.h"
+#include "case/confinement.h"
 #include "case/needs.h"
 #include "observe/event.h"
 #include "observe/pmu.h"
@@ -81,7 +82,7 @@ static void skip_without_pmu(const char *pmu, const char *nowhere)
 					      pmu));
 	attr = probe_attr(pmu, nowhere, 0);
 	err = try_open_event(&attr, on_task(0));
-	if (err == -EACCES)
+	if (err == -EACCES && !is_unconfined_root())
 		skip("no permission to make a %s", pmu);
 	skip_if_refused(err, case_printf("%ss", pmu));
 	if (err != -ENOENT && err != -EINVAL)
