@@ -424,6 +424,8 @@ static long map_page(long prot)
 	const int flags = own_shared(map_flags);
 	const int fd = flags & MAP_ANONYMOUS ? -1 : memfd_create("mapped", 0);
 
+	if (fd < 0 && !(flags & MAP_ANONYMOUS))
+		return -errno;
 	return sys_result(
 		(long)mmap(NULL, getpagesize(), (int)prot, flags, fd, 0));
 }
