@@ -23,6 +23,7 @@ struct profile {
 	struct resolver *resolver;
 	struct counted_stack *stacks;
 	size_t nr_stacks;
+	u64 samples_in_exit;
 };
 
 static void release_profile(void *object)
@@ -71,10 +72,9 @@ static struct frames half_frames(const struct profile *profile,
 
 	if (half->depth)
 		ASSERT(address_fits(half->addresses[0], kernel));
-	else
-		/* Not asked for, a collision, or no kernel half to a user's sample. */
-		EXPECT(half->error == -ENOENT || half->error == -EEXIST ||
-		       (kernel && half->error == -EFAULT));
+	/* Unless it was not asked for, or collided, it can only be absent. */
+	else if (half->error != -ENOENT && half->error != -EEXIST)
+		EXPECT_ERRNO(half->error, EFAULT);
 	half_stack_resolve(half, profile->resolver, profile->dd->pid, &frames);
 	return frames;
 }
@@ -92,13 +92,19 @@ static void add_stack(const struct profile *profile,
 static struct dd_totals finish(struct profile *profile)
 {
 	struct dd_totals totals = {};
+	u64 without_user_half = 0;
 
 	MUST(profiler_finish(&profile->profiler, &profile->stacks,
 			     &profile->nr_stacks));
 	/* It has served, and would compete with the look-up of symbols. */
 	profile->dd->shared->stop = 1;
-	for (size_t i = 0; i < profile->nr_stacks; i++)
+	for (size_t i = 0; i < profile->nr_stacks; i++) {
 		add_stack(profile, &profile->stacks[i], &totals);
+		if (profile->stacks[i].user.error == -EFAULT)
+			without_user_half += profile->stacks[i].count;
+	}
+	/* Some kernels take a task's memory before they stop its events. */
+	EXPECT_LE(without_user_half, profile->samples_in_exit);
 	note("%llu samples in %zu stacks", totals.all, profile->nr_stacks);
 	EXPECT_EQ(totals.all, *profile->profiler.samples);
 	return totals;
@@ -192,10 +198,12 @@ static void test_target_exit(void)
 {
 	struct profile *profile = profile_dd(USER_FRAMES);
 	struct dd_totals totals;
+	const u64 in_life = *profile->profiler.samples;
 	siginfo_t death;
 
 	MUST_SYS(kill(profile->dd->pid, SIGKILL));
 	MUST_SYS(waitid(P_PID, profile->dd->pid, &death, WEXITED));
+	profile->samples_in_exit = *profile->profiler.samples - in_life;
 	totals = finish(profile);
 	EXPECT_GE(totals.all, PROFILE_SAMPLES);
 	EXPECT_SHARE(totals.in_dd, totals.with_user, IN_CALL_PERCENT);
