@@ -92,9 +92,8 @@ void capture_learn(struct capture *capture, const struct workload *workload)
 static void add_on_each_cpu(struct capture *capture,
 			    const struct perf_event_attr *attr, pid_t tid)
 {
-	/* A workload inherits our affinity, and no case widens it. */
-	const struct cpus cpus = tid == ANY_TASK ? cpus_online() :
-						   cpus_allowed();
+	/* Workloads stay on these, and the others may be isolated. */
+	const struct cpus cpus = cpus_allowed();
 
 	for_each_cpu(cpu, &cpus)
 		capture_add(capture, attr, on_task_and_cpu(tid, cpu));

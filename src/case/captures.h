@@ -30,7 +30,7 @@ struct capture {
 /* One thread or, with attr.inherit, it and the tasks that it starts later. */
 struct capture *capture_task(const struct perf_event_attr *attr,
 			     const struct workload *workload);
-/* Every online CPU. Only the records of workloads are kept. */
+/* Every CPU that we may use. Only the records of workloads are kept. */
 struct capture *capture_cpus(const struct perf_event_attr *attr);
 
 /* For any other shape. An event on a CPU or cgroup sets log.keep as above. */

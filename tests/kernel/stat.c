@@ -31,19 +31,17 @@ static void touch_on(int cpu, struct workload *task, long pages)
 
 static void test_each_cpu(void)
 {
-	const struct cpus online = cpus_online(), allowed = cpus_allowed();
+	const struct cpus allowed = cpus_allowed();
 	struct perf_event_attr attr = fault_counter_attr();
 	struct workload *task = workload_new();
 
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
-	for_each_cpu(cpu, &online) {
+	for_each_cpu(cpu, &allowed) {
 		struct event *event = open_event(&attr, on_cpu(cpu));
 
 		/* Other tasks fault there too, so this is only a floor. */
-		if (cpus_has(&allowed, cpu)) {
-			touch_on(cpu, task, PAGES);
-			EXPECT_GE(count_of(event), PAGES);
-		}
+		touch_on(cpu, task, PAGES);
+		EXPECT_GE(count_of(event), PAGES);
 		AWAIT(reading_of(event).time_running);
 		close_event(event);
 	}
@@ -285,7 +283,7 @@ static const struct need need_offline_cpu = {
 };
 
 static const struct test_case cases[] = {
-	CASE(1, each_cpu, "A counter runs on each online CPU",
+	CASE(1, each_cpu, "A counter runs on each CPU that we may use",
 	     NEEDS(&need_cpu_wide), .faults = "count:zero"),
 	CASE(2, task_on_cpu, "Counters on each CPU split the work of a task",
 	     NEEDS(&need_perf_events, &need_two_cpus),
