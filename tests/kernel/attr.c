@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The fields of the attr that say when an event counts, and how it samples. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,6 +9,7 @@
 #include "arch/address.h"
 #include "case/core.h"
 #include "case/tasks.h"
+#include "observe/cpus.h"
 #include "subject/environment.h"
 #include "subject/features.h"
 #include "subject/paging.h"
@@ -25,8 +27,8 @@
 #define MANY_PAGES 500
 /* Slow enough that an emulator takes a sample in well under a period. */
 #define CLOCK_HZ 2500ULL
-/* In periods of the clock. */
-#define IDLE_PATIENCE 400
+/* Other programs can leave a CPU no pause for this long, and yet not for good. */
+#define IDLE_PATIENCE_NS NSEC_PER_SEC
 /* In the ticks of /proc/stat, which rounds: two may be just over one. */
 #define SURELY_IDLE 3
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
@@ -140,7 +142,7 @@ static void test_exclude_clock(void)
 	expect_mode(capture_samples(kernel), PERF_RECORD_MISC_KERNEL);
 }
 
-static const struct need need_idle_cpu;
+static const struct need need_idle_task, need_idle_cpu;
 
 static bool is_idle_or_ours(const struct record *record)
 {
@@ -161,19 +163,32 @@ static struct capture *capture_all_tasks(bool exclude_idle)
 	return capture;
 }
 
-/* The first line is "cpu USER NICE SYSTEM IDLE ...", over all CPUs. */
+/* From the lines "cpuN USER NICE SYSTEM IDLE ..." of the CPUs that are sampled. */
 static u64 idle_ticks(void)
 {
+	const struct cpus sampled = cpus_allowed();
 	const int fd = proc_open_global("stat");
-	char line[128] = {}, *next = line + strlen("cpu");
+	char line[256];
 	u64 ticks = 0;
+	FILE *stat;
 
 	if (fd == -ENOMEDIUM)
-		skip_for(&need_idle_cpu,
+		skip_for(&need_idle_task,
 			 "/proc shows only tasks, and so hides the idle time");
-	MUST_SYS(read(defer_close(MUST(fd)), line, sizeof(line) - 1));
-	for (int field = 0; field < 4; field++)
-		ticks = strtoull(next, &next, 10);
+	stat = fdopen((int)MUST(fd), "r");
+	MUST(stat ? 0 : -errno);
+	while (fgets(line, sizeof(line), stat) && !strncmp(line, "cpu", 3)) {
+		char *next = line + 3;
+		u64 field = 0;
+
+		if (*next == ' ' ||
+		    !cpus_has(&sampled, (int)strtol(next, &next, 10)))
+			continue;
+		for (int i = 0; i < 4; i++)
+			field = strtoull(next, &next, 10);
+		ticks += field;
+	}
+	fclose(stat);
 	return ticks;
 }
 
@@ -187,10 +202,10 @@ static size_t let_cpus_idle(void)
 	const u64 period_ticks =
 		clock_period_ns() * sysconf(_SC_CLK_TCK) / NSEC_PER_SEC;
 	const u64 before = idle_ticks();
+	const u64 end = monotonic_ns() + IDLE_PATIENCE_NS;
 	size_t seen = 0;
 
-	for (int slept = 0; slept < IDLE_PATIENCE && seen < FEW_SAMPLES;
-	     slept += FEW_SAMPLES) {
+	while (seen < FEW_SAMPLES && monotonic_ns() < end) {
 		usleep(FEW_SAMPLES * clock_period_ns() / NSEC_PER_USEC);
 		seen = records_of_thread(capture_samples(capture), 0).nr;
 	}
@@ -407,21 +422,34 @@ static void test_sample_id_all(void)
 	EXPECT_EQ(tagged->identifier, id);
 }
 
-static void probe_idle_cpu(void)
+static void probe_idle_task(void)
 {
 	struct stat namespace;
 
 	if (!stat("/proc/self/ns/pid", &namespace) &&
 	    namespace.st_ino != INITIAL_PID_NAMESPACE)
 		skip("in a PID namespace, outside tasks look like the idle task");
-	let_cpus_idle();
+}
+
+static const struct need need_idle_task = {
+	.name = "idle_task",
+	.summary = "a view of the idle task and its time",
+	.remedy = "run outside any container",
+	.implies = &need_cpu_wide,
+	.probe = probe_idle_task,
+};
+
+/* Load comes and goes, so only the case itself can wait for a pause in it. */
+static void probe_idle_cpu(void)
+{
+	idle_ticks();
 }
 
 static const struct need need_idle_cpu = {
 	.name = "idle_cpu",
-	.summary = "a CPU that idles, seen from the initial PID namespace",
-	.remedy = "run on a quiet machine, outside any container",
-	.implies = &need_cpu_wide,
+	.summary = "a CPU that idles within a second",
+	.remedy = "run on a quiet machine",
+	.implies = &need_idle_task,
 	.probe = probe_idle_cpu,
 };
 
