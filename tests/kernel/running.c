@@ -153,6 +153,11 @@ static void test_reset(void)
 	MUST(try_ioctl(event, PERF_EVENT_IOC_RESET, 0));
 	count = count_of(event);
 	EXPECT_LE(count, AT_MOST_ABOUT(monotonic_ns() - begun));
+
+	/* A read before the RESET would do part of its work, so this comes last. */
+	workload_stop(scene.task);
+	workload_do(scene.task, hold_cpu, WORK_NS);
+	EXPECT_GE(count_of(event), count + AT_LEAST_ABOUT(WORK_NS));
 }
 
 /* Whether the task was on its CPU from the record @from to its last sample. */
@@ -170,10 +175,11 @@ static bool ran_throughout(struct records all, size_t from)
 	return true;
 }
 
-/* Returns false if a context switch may have put the new period in force. */
-static bool change_period(enum source source)
+/* Sets @unaided unless a context switch may have put the new period in force. */
+static size_t samples_at_new_period(enum source source, int cpu, bool disabled,
+				    bool *unaided)
 {
-	struct workload *task = stage_elsewhere(WATCH_TASK).task;
+	struct workload *task = stage_on(WATCH_TASK, cpu).task;
 	struct perf_event_attr attr = sampling(source_attr(source), NEVER);
 	const u64 period = HITS;
 	struct capture *capture = capture_new();
@@ -181,40 +187,78 @@ static bool change_period(enum source source)
 	size_t before;
 
 	attr.context_switch = 1;
+	attr.disabled = disabled;
 	capture->ring_pages = 1;
 	event = capture_add(capture, &attr, on_task(task->tid));
 	spin_before_hits(source, task, HITS * HITS);
 	before = capture_records(capture).nr;
 	MUST(try_ioctl(event, PERF_EVENT_IOC_PERIOD, (unsigned long)&period));
+	if (disabled)
+		enable_event(event);
 	workload_stop(task);
 	disable_event(event);
-	/* The old period may end with the first hit. */
-	return !EXPECT_BETWEEN(capture_samples(capture).nr, HITS, HITS + 1) ||
-	       ran_throughout(capture_records(capture), before);
+	*unaided = ran_throughout(capture_records(capture), before);
+	return capture_samples(capture).nr;
 }
 
 static void test_period(void)
 {
-	bool judged = false;
+	const int cpu = cpu_elsewhere();
+	bool unaided;
+	const size_t while_disabled =
+		samples_at_new_period(SOURCE_FAULTS, cpu, true, &unaided);
+	int tries = 0;
 
-	for (int i = 0; i < TRIES && !judged; i++)
-		judged = change_period(setting_of(&each_source));
-	RETRY_IF_FEWER(judged, 1);
+	/* The old period may end with the first hit. */
+	ASSERT_BETWEEN(while_disabled, HITS, HITS + 1);
+	do {
+		const size_t while_running = samples_at_new_period(
+			setting_of(&each_source), cpu, false, &unaided);
+
+		ASSERT_BETWEEN(while_running, unaided ? HITS : 1, HITS + 1);
+	} while (!unaided && ++tries < TRIES);
+	RETRY_IF_FEWER(unaided, 1, "always preempted");
+}
+
+/* Returns whether the first sample came with no context switch to start it. */
+static bool change_clock_period(int cpu)
+{
+	struct workload *task = stage_on(WATCH_TASK, cpu).task;
+	struct perf_event_attr attr =
+		sampling(software_attr(setting_of(&each_clock)), NEVER);
+	struct capture *capture = capture_new();
+	const u64 period = clock_period_ns();
+	const struct event *event;
+	struct records all, samples;
+	size_t before;
+
+	attr.context_switch = 1;
+	capture->ring_pages = 8;
+	event = capture_add(capture, &attr, on_task(task->tid));
+	workload_warm_up(task, hot_loop);
+	workload_enter_loop(task, hot_loop);
+	before = capture_records(capture).nr;
+	MUST(try_ioctl(event, PERF_EVENT_IOC_PERIOD, (unsigned long)&period));
+	capture_run(capture, task, NULL, HITS);
+	workload_stop(task);
+
+	/* A late timer skips samples, so only this bound is sure. */
+	samples = capture_samples(capture);
+	ASSERT_LE(samples.nr, 1 + AT_MOST_ABOUT(count_of(event)) / period);
+	all = capture_records(capture);
+	while (all.at[all.nr - 1] != samples.at[0])
+		all.nr--;
+	return ran_throughout(all, before);
 }
 
 static void test_clock_period(void)
 {
-	const struct scene scene = stage_elsewhere(WATCH_TASK);
-	const struct perf_event_attr attr =
-		sampling(software_attr(setting_of(&each_clock)), NEVER);
-	struct capture *capture = capture_task(&attr, scene.task);
-	const u64 period = clock_period_ns();
+	const int cpu = cpu_elsewhere();
+	bool unaided = false;
 
-	workload_warm_up(scene.task, hot_loop);
-	workload_enter_loop(scene.task, hot_loop);
-	MUST(try_ioctl(capture_event(capture, 0), PERF_EVENT_IOC_PERIOD,
-		       (unsigned long)&period));
-	EXPECT_GE(capture_run(capture, scene.task, NULL, HITS).nr, HITS);
+	for (int i = 0; i < TRIES && !unaided; i++)
+		unaided = change_clock_period(cpu);
+	RETRY_IF_FEWER(unaided, 1, "no sample came before a context switch");
 }
 
 static void test_modify(void)
@@ -269,18 +313,20 @@ static const struct test_case cases[] = {
 	     .faults = "count:zero attr:read_format-GROUP"),
 	CASE(3, reset, "RESET clears what a running task has done so far",
 	     NEEDS(&need_perf_events, &need_two_cpus, &need_fine_clock),
-	     ACROSS(&each_target, &each_clock), .faults = "ioctl:RESET"),
+	     ACROSS(&each_target, &each_clock),
+	     .faults = "ioctl:RESET count:zero"),
 	CASE(4, period, "PERIOD cuts short the period of a running task",
 	     NEEDS(&need_perf_events, &need_two_cpus), ACROSS(&each_source),
 	     .tracepoints = SCENE_TRACEPOINT, .exclusive = true,
-	     .faults = "ioctl:PERIOD"),
+	     .faults = "ioctl:PERIOD thin:SAMPLE"),
 	CASE(5, modify,
 	     "MODIFY_ATTRIBUTES moves the watchpoint of a running task",
 	     NEEDS(&need_breakpoints, &need_two_cpus), ACROSS(&each_target),
-	     .exclusive = true, .faults = "ioctl:MODIFY_ATTRIBUTES"),
+	     .exclusive = true,
+	     .faults = "ioctl:MODIFY_ATTRIBUTES count:double"),
 	CASE(6, clock_period, "PERIOD cuts short the period of a running clock",
-	     NEEDS(&need_proc, &need_two_cpus), ACROSS(&each_clock),
-	     .faults = "drop:SAMPLE"),
+	     NEEDS(&need_perf_events, &need_two_cpus, &need_fine_clock),
+	     ACROSS(&each_clock), .faults = "drop:SAMPLE count:zero"),
 	CASE(7, rival,
 	     "A running event loses no hit or time as a rival comes and goes",
 	     NEEDS(&need_perf_events, &need_two_cpus),
