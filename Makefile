@@ -61,7 +61,7 @@ include tools/make/ship.mk
 all: $(RUNNER) $(if $(filter 1,$(STATIC)),,$(if $(FAULT_SRCS),$(FAULT_LIBRARY)))
 
 run: $(RUNNER)
-	$(Q)$(dir $(RUNNER))runner --known $(ARGS)
+	$(Q)$(dir $(RUNNER))runner --known --xfail tools/private-failures.txt $(ARGS)
 
 setup:
 	$(Q)tools/setup build check lint

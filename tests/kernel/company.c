@@ -17,6 +17,7 @@
 #include "workloads/switching.h"
 
 #define HITS 6
+#define TRIES 20
 #define WORK_NS (200 * NSEC_PER_USEC)
 
 DIMENSION(twin_first, CHOICE(false), CHOICE(true));
@@ -121,9 +122,10 @@ static void expect_own_samples(struct capture *capture, enum difference change,
 				 change != NO_USER_CHAIN &&
 				 change != FEWER_FIELDS;
 	const struct records samples = capture_samples(capture);
+	const size_t due = change == FILTERED ? HITS - 1 :
+						HITS / attr->sample_period;
 
-	EXPECT_EQ(samples.nr,
-		  change == FILTERED ? HITS - 1 : HITS / attr->sample_period);
+	EXPECT_EQ(samples.nr, due);
 	for_each_record(sample, samples) {
 		if (attr->use_clockid)
 			ASSERT_BETWEEN(sample->time, since,
@@ -292,11 +294,16 @@ static void test_idle_cgroup(void)
 	}
 }
 
-/* shared->text names the cgroup. Its task opens the event, so is surely running. */
-static long time_own_cgroup(long unused UNUSED)
+/*
+ * The task opens the event, on its CPU or on the cgroup that shared->text names,
+ * and so is surely running. A switch would start the cgroup's clock: -EAGAIN.
+ */
+static long time_own_event(long on_own_cgroup)
 {
 	struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
 	const int dir = open(shared->text, O_DIRECTORY | O_CLOEXEC);
+	const int cpu = sched_getcpu();
+	const long switches = switches_so_far(0);
 	struct reading reading;
 	struct event event;
 	int err;
@@ -305,29 +312,41 @@ static long time_own_cgroup(long unused UNUSED)
 		return -errno;
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
 	err = try_open_event_into(&event, &attr,
-				  on_cgroup(dir, sched_getcpu()));
+				  on_own_cgroup ? on_cgroup(dir, cpu) :
+						  on_cpu(cpu));
 	close(dir);
 	if (err)
 		return err;
-	hold_cpu(WORK_NS);
+	spin_for(WORK_NS);
 	err = try_read_event(&event, &reading);
+	if (!err && switches_so_far(0) != switches)
+		err = -EAGAIN;
 	close_event(&event);
 	return err ?: (long)reading.time_enabled;
 }
 
+DIMENSION(of_cgroup, CHOICE(false), CHOICE(true));
+
 static void test_cgroup_time(void)
 {
 	const struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
-	const struct cgroup *cgroup = cgroup_new(NULL);
-	struct workload *task = workload_new_in_cgroup(cgroup->fd);
 	const u64 begun = monotonic_ns();
-	u64 enabled;
+	long enabled = -EAGAIN;
 
-	workload_pin(task, allowed_cpu(0));
 	open_event(&attr, on_cpu(allowed_cpu(0)));
-	snprintf(task->shared->text, sizeof(task->shared->text), "%s",
-		 cgroup->path);
-	enabled = MUST(workload_do(task, time_own_cgroup, 0));
+	/* Each try has a new cgroup, whose clock has never run. */
+	for (int i = 0; i < TRIES && enabled == -EAGAIN; i++) {
+		const struct cgroup *cgroup = cgroup_new(NULL);
+		struct workload *task = workload_new_in_cgroup(cgroup->fd);
+
+		workload_pin(task, allowed_cpu(0));
+		snprintf(task->shared->text, sizeof(task->shared->text), "%s",
+			 cgroup->path);
+		enabled = workload_do(task, time_own_event,
+				      setting_of(&of_cgroup));
+	}
+	RETRY_IF_FEWER(enabled != -EAGAIN, 1, "always preempted");
+	MUST(enabled);
 	EXPECT_BETWEEN(enabled, AT_LEAST_ABOUT(WORK_NS),
 		       AT_MOST_ABOUT(monotonic_ns() - begun));
 }
@@ -358,8 +377,8 @@ static const struct test_case cases[] = {
 	     .faults = "ioctl:ENABLE"),
 	CASE(6, cgroup_time,
 	     "A running cgroup's event keeps time beside one of the CPU",
-	     NEEDS(&need_cgroup_events, &need_fine_clock), .exclusive = true,
-	     .faults = "read:time_enabled"),
+	     NEEDS(&need_cgroup_events, &need_fine_clock), ACROSS(&of_cgroup),
+	     .exclusive = true, .faults = "read:time_enabled"),
 };
 
 SUITE(39, company, "Keep events apart in company", cases,

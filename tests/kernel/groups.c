@@ -132,7 +132,11 @@ static void test_swapped_leader(void)
 	for (int i = 0; i < CHANCES; i++) {
 		const struct scene scene = stage_on(WATCH_TASK, cpu);
 		const struct event *leader = open_event(&attr, scene.target);
+		const struct event *early =
+			open_event(&attr, in_group(scene.target, leader));
 
+		ASSERT_EQ(hits_counted(early, SOURCE_FAULTS, scene.task, HITS),
+			  HITS);
 		MUST(workload_do(scene.task, leave_child_running, 0));
 		workload_await_blocked(scene.task);
 		ASSERT_OK(

@@ -9,6 +9,7 @@
 
 #include "case/core.h"
 #include "subject/breakpoint.h"
+#include "subject/features.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
 #include "subject/trace/hits.h"
@@ -27,6 +28,9 @@
 #define CALLS 10
 #define BURN_NS NSEC_PER_MSEC
 
+/* An exec that removes the event must leave the same record. */
+DIMENSION(by_exec, CHOICE(false), CHOICE(true, &need_remove_on_exec));
+
 static void test_read_on_exit(void)
 {
 	struct perf_event_attr attr = fault_counter_attr();
@@ -38,6 +42,7 @@ static void test_read_on_exit(void)
 	struct records reads;
 
 	attr.inherit = attr.inherit_stat = attr.disabled = 1;
+	attr.remove_on_exec = setting_of(&by_exec);
 	event = capture_add(capture, &attr, on_task_and_cpu(parent->tid, cpu));
 	prevent_swaps(parent);
 	for (long i = 0; i < CHILDREN; i++) {
@@ -47,6 +52,8 @@ static void test_read_on_exit(void)
 		enable_event(event);
 		touch(child, i + 1);
 		disable_event(event);
+		if (attr.remove_on_exec)
+			workload_exec(child);
 		workload_exit(child);
 	}
 
@@ -145,6 +152,8 @@ static void test_sigtrap_race(void)
 	EXPECT_EQ(shared_of(writer, caught).signals, shared_of(writer, writes));
 }
 
+DIMENSION(child_exits, CHOICE(false), CHOICE(true));
+
 /* The bug came back with c418d8b4d7a4, which adds the times up too soon. */
 static void test_time_of_inactive_child(void)
 {
@@ -163,7 +172,8 @@ static void test_time_of_inactive_child(void)
 	prevent_swaps(parent);
 	child = workload_fork(parent);
 	workload_do(child, burn_cpu, BURN_NS);
-	workload_exit(child);
+	if (setting_of(&child_exits))
+		workload_exit(child);
 
 	/* The inactive event is opened first and read last. */
 	active = reading_of(here);
@@ -270,7 +280,7 @@ static const struct need need_seccomp = {
 
 static const struct test_case cases[] = {
 	CASE(1, read_on_exit, "Each child that exits leaves a READ record",
-	     NEEDS(&need_perf_events), .fixed_by = "c418d8b4d7a4",
+	     NEEDS(&need_proc), ACROSS(&by_exec), .fixed_by = "c418d8b4d7a4",
 	     .fixed_in = "6.19",
 	     .faults = "attr:inherit_stat thin:READ alter:read alter:READ.tid"),
 	CASE(2, refresh_tracepoint, "A tracepoint fires again once re-armed",
@@ -283,7 +293,7 @@ static const struct test_case cases[] = {
 	     .faults = "siginfo:thin"),
 	CASE(4, time_of_inactive_child,
 	     "A child that exits while inactive adds its enabled time",
-	     NEEDS(&need_perf_events, &need_two_cpus),
+	     NEEDS(&need_perf_events, &need_two_cpus), ACROSS(&child_exits),
 	     .fixed_by = "a3c3c66670ce", .fixed_in = "6.15",
 	     .faults = "read:time_enabled"),
 	CASE(5, uretprobe_seccomp,

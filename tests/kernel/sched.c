@@ -207,6 +207,7 @@ static struct capture *capture_in_sleeper(bool as_member)
 	struct perf_event_attr attr = hit_attr(waking),
 			       other = hit_attr(tracepoint(WRITE_TRACEPOINT));
 	const struct event *others[CPUS_MAX];
+	u64 counted = 0;
 
 	other.pinned = runs_across(&pinned) && setting_of(&pinned);
 	attr.pinned = other.pinned && !as_member;
@@ -223,26 +224,26 @@ static struct capture *capture_in_sleeper(bool as_member)
 	wake_repeatedly(task);
 	for_each_cpu(cpu, &allowed)
 		EXPECT_EQ(count_of(others[cpu]), 0);
+	for (size_t i = 0; i < capture->nr_rings; i++)
+		counted += count_of(capture_event(capture, i));
+	EXPECT_EQ(counted, ROUNDS);
 	return capture;
 }
 
 static void test_woken(void)
 {
-	const struct capture *capture =
-		capture_in_sleeper(setting_of(&in_a_group));
-	u64 counted = 0;
-
-	for (size_t i = 0; i < capture->nr_rings; i++)
-		counted += count_of(capture_event(capture, i));
-	EXPECT_EQ(counted, ROUNDS);
+	capture_in_sleeper(setting_of(&in_a_group));
 }
 
 static void test_woken_samples(void)
 {
-	const struct records hits = capture_samples(capture_in_sleeper(false));
+	struct records in_sleeper;
 
-	ASSERT_EQ(hits.nr, ROUNDS);
-	EXPECT_EQ(records_of_thread(hits, gettid()).nr, ROUNDS);
+	/* The control: the same hits are sampled for the task that makes them. */
+	test_waker();
+	in_sleeper = capture_samples(capture_in_sleeper(false));
+	ASSERT_EQ(in_sleeper.nr, ROUNDS);
+	EXPECT_EQ(records_of_thread(in_sleeper, gettid()).nr, ROUNDS);
 }
 
 static void test_user_only(void)
@@ -284,8 +285,9 @@ static const struct test_case cases[] = {
 	CASE(5, woken_samples,
 	     "A wake-up is also sampled for the sleeping task",
 	     NEEDS(&need_tracepoints, &need_proc),
-	     .tracepoints = WAKING_TRACEPOINT " " WRITE_TRACEPOINT,
-	     .faults = "drop:SAMPLE"),
+	     .tracepoints = WAKING_TRACEPOINT " " WRITE_TRACEPOINT
+					      " " SWITCH_TRACEPOINT,
+	     .faults = "drop:SAMPLE count:zero"),
 	CASE(6, user_only, "exclude_kernel leaves out each switch",
 	     NEEDS(&need_tracepoints), .tracepoints = SWITCH_TRACEPOINT,
 	     .faults = "attr:exclude_kernel"),

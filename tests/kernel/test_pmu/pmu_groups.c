@@ -148,11 +148,13 @@ static void test_moved_state(void)
 	struct perf_event_attr attr = fault_counter_attr(),
 			       member = plain_attr();
 	const struct event *leader;
+	u64 alone;
 
 	attr.disabled = on;
 	leader = open_event(&attr, bench_target(bench));
 	(on ? enable_event : disable_event)(leader);
-	ASSERT_EQ(faults_counted(leader, bench->worker), on * PAGES);
+	alone = faults_counted(leader, bench->worker);
+	ASSERT_EQ(alone, on * PAGES);
 	member.disabled = 0;
 	open_event(&member, in_group(bench_target(bench), leader));
 	EXPECT_EQ(faults_counted(leader, bench->worker), on * PAGES);

@@ -209,6 +209,8 @@ static void test_stays_disabled(void)
 	take_test_pmus();
 	task = workload_new();
 	event = open_on(TEST_UNCORE, home, NULL);
+	do_work(task, WORK);
+	ASSERT_EQ(count_of(event), 0);
 	set_online(home, false);
 	EXPECT_EQ(work_counted(event, task), 0);
 	enable_event(event);

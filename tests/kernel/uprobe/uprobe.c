@@ -210,6 +210,8 @@ static long square_in_turns(long turns)
 }
 
 /* On one CPU, the scheduler may swap the events of a parent and its child. */
+DIMENSION(swaps, CHOICE(false), CHOICE(true));
+
 static void count_in_family(struct perf_event_attr attr)
 {
 	struct workload *parent = workload_new();
@@ -218,6 +220,8 @@ static void count_in_family(struct perf_event_attr attr)
 	attr.inherit = 1;
 	workload_pin(parent, allowed_cpu(0));
 	event = open_event(&attr, on_task(parent->tid));
+	if (!setting_of(&swaps))
+		prevent_swaps(parent);
 	ASSERT_OK(workload_do(parent, square_in_turns, TURNS));
 	EXPECT_EQ(count_of(event), 2 * TURNS);
 }
@@ -289,6 +293,7 @@ static void test_return_chain(void)
 	returns = open_event(&probe, on_task(task->tid));
 	samples = sample_faults(&attr, task, touch_outer, CALLS);
 	ASSERT_GT(count_of(returns), 0);
+	ASSERT_EQ(samples_under(samples, CHAIN("touch_pages")).nr, CALLS);
 	EXPECT_EQ(
 		samples_under(samples, CHAIN("touch_middle", "touch_outer")).nr,
 		CALLS);
@@ -438,10 +443,12 @@ static const struct test_case cases[] = {
 	     .faults = "accept:EINVAL accept:ENOENT attr:config2"),
 	CASE(9, inherit, "An inherited uprobe from tracefs counts in a child",
 	     NEEDS(&need_uprobes, &need_dynamic_events, &need_proc),
-	     UPROBES(UPROBE_ENTRY, probed_square), .faults = "attr:inherit"),
+	     ACROSS(&swaps), UPROBES(UPROBE_ENTRY, probed_square),
+	     .faults = "attr:inherit"),
 	CASE(10, inherit_pmu,
 	     "An inherited event of the uprobe PMU counts in a child",
-	     NEEDS(&need_uprobes, &need_proc), .faults = "attr:inherit"),
+	     NEEDS(&need_uprobes, &need_proc), ACROSS(&swaps),
+	     .faults = "attr:inherit count:half"),
 	CASE(11, inherit_fork,
 	     "A task can fork under an inherited uprobe of another program",
 	     NEEDS(&need_uprobes, &need_proc), .faults = "attr:inherit"),
