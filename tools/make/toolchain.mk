@@ -77,15 +77,22 @@ OUR_CPPFLAGS := -Isrc -Isrc/compat -Ifixtures -Itests -isystem $(BUILD)/include 
 # A tail call would hide the line of a case from the failure of its helper.
 # s390 has a chain of frames only with -mbackchain.
 FRAME_CFLAGS := -fno-optimize-sibling-calls $(call supported,-mbackchain)
-# Cases look for a workload's functions by name, and in call order.
-WORKLOAD_CFLAGS := $(call supported,-mno-omit-leaf-frame-pointer) -fno-sanitize=all
+# Cases look for a workload's functions by name, and in call order, and
+# for the one instruction that does a loop's work.
+WORKLOAD_CFLAGS := $(call supported,-mno-omit-leaf-frame-pointer) -fno-sanitize=all -fno-unroll-loops
 ifeq ($(CC_IS_CLANG),)
 WORKLOAD_CFLAGS += -fno-ipa-icf -fno-ipa-cp -fno-ipa-sra -fno-partial-inlining \
 	-fno-reorder-blocks-and-partition
 endif
 
+# perf's cache does not list a short build id, such as lld's default.
 BASE_LDFLAGS := $(SYSROOT_FLAGS) $(SANITIZERS) -Wl,-z,now,-z,relro \
-	-Wl,--build-id,--as-needed $(LDFLAGS) $(EXTRA_LDFLAGS)
+	-Wl,--as-needed $(LDFLAGS) $(EXTRA_LDFLAGS) -Wl,--build-id=sha1
+# lld would map a page of the file twice. The kernel may then raise the wrong copy
+# of a uprobe's semaphore, and perf's libdw unwinder misplaces the code.
+ifneq ($(findstring LLD,$(shell $(CC) $(BASE_LDFLAGS) -Wl,--version 2>/dev/null)),)
+BASE_LDFLAGS += -Wl,-z,separate-loadable-segments
+endif
 LINKAGE := -pie
 # libtraceevent refers to dlopen() for its plugins, which we never load. Only
 # some architectures' libc can start a static PIE.
