@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -44,9 +45,35 @@ static bool has_room(const char *dir)
 	       (!fs.f_files || fs.f_favail >= ROOM_FILES);
 }
 
+/* Whoever can rename our directory, or one above it, can leave a link there. */
+static bool others_can_rename_in(const char *dir)
+{
+	struct stat st;
+
+	for (char *at = case_printf("%s", dir); !lstat(at, &st);
+	     at = dirname(at)) {
+		if (st.st_uid || (st.st_mode & (S_IWGRP | S_IWOTH) &&
+				  !(st.st_mode & S_ISVTX)))
+			break;
+		if (!strcmp(at, "/"))
+			return false;
+	}
+	return true;
+}
+
+static const char *chosen_root(void)
+{
+	const char *dir = getenv("TMPDIR");
+
+	if (!dir || dir[0] != '/' || geteuid())
+		return dir;
+	dir = defer(free, realpath(dir, NULL));
+	return dir && !others_can_rename_in(dir) ? dir : NULL;
+}
+
 static const char *temporary_root(void)
 {
-	const char *const roots[] = { getenv("TMPDIR"), "/tmp", "/var/tmp",
+	const char *const roots[] = { chosen_root(), "/tmp", "/var/tmp",
 				      "/dev/shm" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(roots); i++) {
