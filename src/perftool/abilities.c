@@ -26,6 +26,7 @@ static void probe_perf_tool(void)
 	MUST(file_read(AT_FDCWD, "/proc/self/status", status));
 	if (text_match(strbuf_str(status), "^NSpid:\t[0-9]+\t"))
 		skip("/proc is that of an outer PID namespace");
+	skip_unless_perf_has_privilege();
 }
 
 const struct need need_perf_tool = {
@@ -135,7 +136,8 @@ void skip_unless_perf_has_option(const char *command, const char *option)
 		skip("this perf has no %s %s", command, option);
 }
 
-void skip_unless_perf_built_with(const char *feature)
+/* "on", "OFF", or "" if this version has no such option. */
+static const char *build_option(const char *feature)
 {
 	const char *options = ask("version --build-options", 0);
 	const char **state;
@@ -144,11 +146,25 @@ void skip_unless_perf_built_with(const char *feature)
 	if (!text_match(options, ": \\[ on +\\]"))
 		FAIL("perf does not list its build options");
 	state = text_match(options, case_printf("^ *%s: \\[ ([^ ]+)", feature));
-	if (!state)
+	return state ? state[1] : "";
+}
+
+bool perf_built_without(const char *feature)
+{
+	return !strcmp(build_option(feature), "OFF");
+}
+
+void skip_unless_perf_built_with(const char *feature)
+{
+	const char *state = build_option(feature);
+
+	if (!state[0])
 		skip("this perf has no build option %s", feature);
-	if (!strcmp(state[1], "OFF"))
+	if (!strcmp(state, "OFF"))
 		skip("this perf was built without %s", feature);
 }
+
+PERF_BUILD_NEED(perf_symbols, "libelf", "a perf that names user functions");
 
 const char *program_or_skip(const char *name)
 {

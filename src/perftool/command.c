@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -23,8 +22,10 @@
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/helper.h"
+#include "util/memory_file.h"
 #include "util/quote.h"
 #include "util/seccomp.h"
+#include "workloads/credentials.h"
 
 /* Stands for a space of the format while its arguments are filled in. */
 #define WORD_BREAK 0x1f
@@ -270,6 +271,9 @@ NORETURN static void become_perf(const struct perf *perf, char **argv,
 		dup2(perf->stdio[fd], fd);
 	for (size_t i = 0; i < ARRAY_SIZE(perf->inherited); i++)
 		fcntl(perf->inherited[i], F_SETFD, 0);
+	/* The runner, as its command, would gain privilege and lose its events. */
+	if (geteuid() && own_capabilities())
+		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 	if (perf->without_bpf)
 		seccomp_refuse(SYS_bpf, ENOSYS);
 	if (isolate_mounts(perf, locked_down) && !chdir(directory)) {
@@ -284,7 +288,7 @@ NORETURN static void become_perf(const struct perf *perf, char **argv,
 
 static int new_capture(void)
 {
-	const int fd = (int)MUST_SYS(memfd_create("output", MFD_CLOEXEC));
+	const int fd = (int)MUST_SYS(memory_file("output"));
 
 	/* Its children write here too. */
 	fcntl(fd, F_SETFL, O_APPEND);
@@ -385,6 +389,7 @@ static siginfo_t await_end(struct perf *perf)
 	/* As a zombie it keeps the id of its group from being reused. */
 	while (waitid(P_PID, perf->pid, &end, WEXITED | WNOWAIT))
 		MUST(errno == EINTR ? 0 : -errno);
+	perf->capabilities = capabilities_of(perf->pid);
 	if (perf->detaches)
 		waitpid(perf->pid, NULL, 0);
 	else

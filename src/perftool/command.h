@@ -39,6 +39,7 @@ struct perf {
 	const char *out;
 	const char *err;
 	int status;
+	u64 capabilities; /* those that it ended with */
 
 	pid_t pid; /* 0 unless it is running */
 	struct strbuf *words; /* each ends with a NUL */
@@ -53,6 +54,8 @@ struct perf {
 extern const struct need need_perf_tool;
 /* For a perf that reads the files of /proc that belong to no task. */
 extern const struct need need_whole_proc;
+/* A perf that names the functions of user code. */
+extern const struct need need_perf_symbols;
 /* A perf with its own BPF programs, and the right to load them. */
 extern const struct need need_perf_skeletons;
 /* For a BPF program of perf's that picks tasks by pid. */
@@ -105,12 +108,19 @@ struct workload *perf_launch_disabled(struct perf *perf);
  */
 void perf_await_waiting(const struct workload *command);
 
+/* Opens a new workload to perf, whose privilege may be less than ours. */
+struct workload *perf_target(struct workload *task);
+/* Skips if the case has a need that only the runner's own capabilities meet. */
+void skip_unless_perf_has_privilege(void);
+
 /* For probes. A perf that gives no sound answer fails, and never skips. */
 void skip_unless_perf_has_command(const char *command);
 /* @option is a long one, such as "--per-cache"; @command may be two words. */
 void skip_unless_perf_has_option(const char *command, const char *option);
 /* @feature is a name from "perf version --build-options". */
 void skip_unless_perf_built_with(const char *feature);
+/* False if this version of perf has no such build option. */
+bool perf_built_without(const char *feature);
 /* The path of a program in PATH. Without one, the probe skips. */
 const char *program_or_skip(const char *name);
 bool perf_has_option(const char *command, const char *option);
@@ -128,6 +138,19 @@ bool perf_has_metric(const char *name);
 					       .remedy = "use a newer perf", \
 					       .implies = &need_perf_tool,   \
 					       .probe = probe_##id }
+/* Likewise, for a @feature that a lean build of perf lacks. */
+#define PERF_BUILD_NEED(id, feature, text)                                   \
+	static void probe_##id(void)                                         \
+	{                                                                    \
+		skip_unless_perf_built_with(feature);                        \
+	}                                                                    \
+	extern const struct need need_##id;                                  \
+	const struct need need_##id = { .name = #id,                         \
+					.summary = (text),                   \
+					.remedy = "build perf with " feature \
+						  " support",                \
+					.implies = &need_perf_tool,          \
+					.probe = probe_##id }
 
 /* Fails the case unless "perf version" prints one. */
 void require_sound_perf(void);

@@ -3,6 +3,7 @@
 
 #include "attempt/defer.h"
 #include "perftool/recording.h"
+#include "subject/image.h"
 #include "workloads/touch.h"
 
 #define REPORT_ROW                                            \
@@ -83,9 +84,29 @@ struct perf *reporter(const char *options)
 	return report;
 }
 
+static const struct image *image_for_offsets(const char *text)
+{
+	return strstr(text, "0x") && perf_built_without("libelf") ?
+		       open_image(OWN_IMAGE) :
+		       NULL;
+}
+
+static const char *symbol_in(const struct image *image, const char *shown)
+{
+	if (!image || !text_match(shown, "^0x[0-9a-f]+$"))
+		return shown;
+	return image_function_at(image, text_number(shown)) ?: shown;
+}
+
+const char *own_symbol(const char *shown)
+{
+	return symbol_in(image_for_offsets(shown), shown);
+}
+
 struct report read_report(struct perf *perf)
 {
 	const struct texts lines = text_grep(perf_wait(perf)->out, "^[^#]");
+	const struct image *image = image_for_offsets(perf->out);
 	struct report report = { .nr = lines.nr };
 
 	report.rows = case_alloc(lines.nr + 1, sizeof(*report.rows));
@@ -94,6 +115,8 @@ struct report read_report(struct perf *perf)
 
 		if (!field)
 			FAIL("malformed line in the report, '%s'", lines.at[i]);
+		if (!strcmp(field[4], own_dso()))
+			field[5] = symbol_in(image, field[5]);
 		report.rows[i] = (struct report_row){ text_real(field[1]),
 						      text_number(field[2]),
 						      field[3], field[4],

@@ -33,7 +33,7 @@ struct workload *record_touches(struct perf *record);
 /* Ends one that was started disabled, and launched nothing. */
 void stop_recording(struct perf *record);
 
-/* The symbol has no "[.] " before it. */
+/* The symbol has no "[.] " before it, and has been through own_symbol(). */
 struct report_row {
 	double percent;
 	u64 samples;
@@ -58,5 +58,7 @@ void expect_touches(struct perf *report);
 
 /* The name that perf gives this program as a shared object. */
 const char *own_dso(void);
+/* A perf without libelf shows offsets into this program. This names them. */
+const char *own_symbol(const char *shown);
 
 #endif

@@ -4,6 +4,7 @@
 #define WORKLOADS_CREDENTIALS_H
 
 #include <linux/capability.h>
+#include <sys/types.h>
 
 #include "workloads/workload.h"
 
@@ -11,8 +12,11 @@
 int capget(cap_user_header_t header, cap_user_data_t data);
 int capset(cap_user_header_t header, const struct __user_cap_data_struct *data);
 
-/* The caller's effective capabilities, as a mask. */
+/* Effective capabilities, as a mask. */
+u64 capabilities_of(pid_t pid);
 u64 own_capabilities(void);
+/* Makes just these effective, and keeps the right to take the others back. */
+long use_capabilities(u64 mask);
 
 /* Drops all but those in this mask, which a long may not hold. */
 DECLARE_SHARED(u64, kept_capabilities);

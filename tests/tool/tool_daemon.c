@@ -26,7 +26,7 @@ struct session {
 
 static struct session new_session(const char *name, const char *options)
 {
-	struct workload *task = workload_new();
+	struct workload *task = perf_target(workload_new());
 
 	return (struct session){ name,
 				 case_printf(

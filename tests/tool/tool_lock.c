@@ -45,9 +45,12 @@ struct scene {
 static struct scene *new_scene(void)
 {
 	struct scene *scene = case_alloc(1, sizeof(*scene));
+	struct workload *first = perf_target(workload_new());
+	/* perf 6.1 merges waits only if their user frames have the same addresses. */
+	struct workload *second = workload_fork(first);
 
-	for (size_t i = 0; i < NR_LOCKS; i++)
-		scene->locks[i] = contention_new(workload_new());
+	scene->locks[0] = contention_new(first);
+	scene->locks[1] = contention_new(second);
 	return scene;
 }
 

@@ -289,7 +289,8 @@ static const struct need need_perf_probe = {
 
 static void probe_dwarf(void)
 {
-	skip_unless_perf_has_option("probe", "--line");
+	/* It lists --line whether or not it can obey. */
+	skip_unless_perf_built_with("dwarf");
 }
 
 static const struct need need_perf_dwarf = {

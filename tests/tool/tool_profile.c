@@ -114,7 +114,7 @@ static struct perf *start_profile(pid_t pid, const char *options)
 
 static struct workload *new_dd(void)
 {
-	struct workload *dd = workload_new();
+	struct workload *dd = perf_target(workload_new());
 
 	workload_rename(dd, DD_NAME);
 	return dd;

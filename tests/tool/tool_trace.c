@@ -260,6 +260,7 @@ static const struct need need_landlock_call = {
 
 /* It came in the release that first read enums from BTF. */
 PERF_OPTION_NEED(perf_trace_btf, "trace", "--force-btf");
+PERF_BUILD_NEED(perf_libbpf, "bpf", "a perf that reads BTF with libbpf");
 
 #define TRACING(...) NEEDS(&need_perf_tool, &need_perf_trace, __VA_ARGS__)
 #define RAW_SYSCALLS "raw_syscalls/sys_enter raw_syscalls/sys_exit"
@@ -280,11 +281,12 @@ static const struct test_case cases[] = {
 	     .tracepoints = "timer/hrtimer_start",
 	     .faults = "trace:wrong-field"),
 	CASE(5, tracepoint_enum, "perf trace names an enum of a tracepoint",
-	     TRACING(&need_btf, &need_perf_trace_btf),
+	     TRACING(&need_btf, &need_perf_trace_btf, &need_perf_libbpf),
 	     .tracepoints = "timer/hrtimer_start",
 	     .faults = "trace:blank-enum"),
 	CASE(6, syscall_enum, "perf trace names an enum of a system call",
-	     TRACING(&need_btf, &need_perf_trace_btf, &need_landlock_call),
+	     TRACING(&need_btf, &need_perf_trace_btf, &need_perf_libbpf,
+		     &need_landlock_call),
 	     .tracepoints = RAW_SYSCALLS, .faults = "trace:blank-enum"),
 	CASE(7, strings, "perf trace reads a path name through BPF",
 	     TRACING(&need_syscall_tracepoints, &need_perf_skeletons),

@@ -395,19 +395,7 @@ static void test_report_filters(void)
 }
 
 PERF_OPTION_NEED(perf_mmap2, "inject", "--mmap2-buildid-all");
-
-static void probe_zstd(void)
-{
-	skip_unless_perf_built_with("zstd");
-}
-
-static const struct need need_perf_zstd = {
-	.name = "perf_zstd",
-	.summary = "a perf that compresses recordings",
-	.remedy = "build perf with libzstd",
-	.implies = &need_perf_tool,
-	.probe = probe_zstd,
-};
+PERF_BUILD_NEED(perf_zstd, "zstd", "a perf that compresses recordings");
 
 static void probe_objdump(void)
 {
@@ -447,9 +435,10 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_zstd),
 	     .faults = "record:ignore:-z report:more-samples"),
 	CASE(8, diff, "perf diff gives the exact change in each share",
-	     NEEDS(&need_perf_tool), .faults = "diff:wrong-sign diff:ignore:c"),
+	     NEEDS(&need_perf_symbols),
+	     .faults = "diff:wrong-sign diff:ignore:c"),
 	CASE(9, annotate, "perf annotate blames the instruction that faulted",
-	     NEEDS(&need_objdump),
+	     NEEDS(&need_perf_symbols, &need_objdump),
 	     .faults = "annotate:wrong-line annotate:wrong-share"),
 	CASE(10, cache, "The build-id cache adds, lists and removes binaries",
 	     NEEDS(&need_perf_tool),
@@ -459,11 +448,11 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_tool),
 	     .faults = "record:no-cache buildid-list:wrong-id"),
 	CASE(12, json, "perf data convert writes every sample as JSON",
-	     NEEDS(&need_whole_proc, &need_call_chains),
+	     NEEDS(&need_whole_proc, &need_perf_symbols, &need_call_chains),
 	     .faults = "data:blank-symbol data:drop-pid data:cut-short"),
 	CASE(13, report_columns,
 	     "perf report splits children, self, sys and usr",
-	     NEEDS(&need_perf_tool, &need_call_chains),
+	     NEEDS(&need_perf_symbols, &need_call_chains),
 	     .faults =
 		     "report:ignore:--show-cpu-utilization report:no-children"),
 	CASE(14, report_header,
@@ -473,7 +462,7 @@ static const struct test_case cases[] = {
 		     "report:wrong-release report:wrong-year report:wrong-second report:more-cpus"),
 	CASE(15, report_filters,
 	     "perf report filters by task, binary and symbol",
-	     NEEDS(&need_perf_tool),
+	     NEEDS(&need_perf_symbols),
 	     .faults = "report:ignore:--pid report:ignore:--symbol-filter"),
 };
 

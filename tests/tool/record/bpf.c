@@ -17,7 +17,7 @@
 void test_filter(void)
 {
 	struct perf *record = fault_recorder("--data");
-	struct workload *task = workload_new();
+	struct workload *task = perf_target(workload_new());
 
 	warm_up_toucher(task);
 	MUST(workload_do(task, touch_pages, 10));
@@ -52,7 +52,7 @@ static void expect_filter_refused(const char *filter, const char *field)
 void test_filter_fields(void)
 {
 	struct perf *record = fault_recorder("--sample-cpu");
-	struct workload *task = workload_new();
+	struct workload *task = perf_target(workload_new());
 
 	expect_filter_refused("cpu > 0", "PERF_SAMPLE_CPU");
 	expect_filter_refused("ip > 0, cpu > 0 || ip > 0", "PERF_SAMPLE_CPU");

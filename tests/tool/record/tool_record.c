@@ -156,7 +156,7 @@ static void test_per_thread(void)
 static void test_attach(void)
 {
 	struct perf *record = clock_recorder("--per-thread");
-	struct workload *leader = workload_new();
+	struct workload *leader = perf_target(workload_new());
 	struct workload *thread = workload_thread(leader);
 
 	perf_add(record, "-p %d", leader->pid);
@@ -191,10 +191,12 @@ static void expect_planted(const char *line)
 static void test_registers(void)
 {
 	struct perf *record = clock_recorder("--per-thread -o -");
-	struct perf *script = perf_command("script -i - -F ip,sym,iregs");
+	struct perf *script = perf_command("script -i - -F ip,iregs");
 	struct strbuf *names = case_strbuf();
-	struct texts all, planted;
 	struct workload *task;
+	struct resolver *ours;
+	size_t planted = 0;
+	struct texts all;
 
 	for (size_t i = 0; i < NR_PLANTED; i++)
 		strbuf_addf(names, "%s%s", i ? "," : "",
@@ -203,15 +205,23 @@ static void test_registers(void)
 	perf_pipe(record, script);
 	perf_start(script);
 	task = perf_launch_disabled(record);
-	record_spin(record, task, plant_registers, "planted_loop");
+	ours = record_spin(record, task, plant_registers, "planted_loop")
+		       .capture->resolver;
 	finish_recording(record, task);
 
 	all = text_lines(perf_wait(script)->out);
-	planted = text_grep(script->out, " planted_loop( |$)");
-	for (size_t i = 0; i < planted.nr; i++)
-		expect_planted(planted.at[i]);
+	for (size_t i = 0; i < all.nr; i++) {
+		const u64 ip = text_hex(
+			ASSERT_MATCH(all.at[i], "^ *([0-9a-f]+)( |$)")[1]);
+
+		if (strcmp(resolve(ours, task->pid, 0, ip).symbol,
+			   "planted_loop") != 0)
+			continue;
+		expect_planted(all.at[i]);
+		planted++;
+	}
 	require_samples(all.nr, script);
-	EXPECT_SHARE(planted.nr, all.nr, HOT_PERCENT);
+	EXPECT_SHARE(planted, all.nr, HOT_PERCENT);
 }
 
 /* perf once took a rename for an exec, and forgot the mappings. */
@@ -282,7 +292,7 @@ static void test_threads(void)
 static void record_system_wide(const char *options)
 {
 	struct perf *record = clock_recorder(options);
-	struct workload *task = workload_new();
+	struct workload *task = perf_target(workload_new());
 	const int cpu = workload_pin(task, allowed_cpu(1));
 
 	/* Other tasks fill these rings too, and must not crowd out a mapping. */
@@ -312,9 +322,9 @@ static void test_system_wide_threads(void)
 static void test_cgroup(void)
 {
 	const struct cgroup *cgroup = cgroup_new(NULL);
-	struct workload *task = workload_new_in_cgroup(cgroup->fd);
+	struct workload *task = perf_target(workload_new_in_cgroup(cgroup->fd));
 	struct perf *record = fault_recorder("--all-cgroups");
-	const char *out;
+	const char *out, *row;
 
 	warm_up_toucher(task);
 	perf_add(record, "-p %d", task->pid);
@@ -323,8 +333,9 @@ static void test_cgroup(void)
 	stop_recording(record);
 
 	out = perf_run("report --stdio -n --sort=cgroup,symbol")->out;
-	ASSERT_MATCH(out, case_printf("%% +%d +/(.*/)?%s +\\[.\\] touch_pages",
-				      TOUCHES, cgroup->name));
+	row = case_printf("%% +%d +/(.*/)?%s +\\[.\\] ([^ ]+)", TOUCHES,
+			  cgroup->name);
+	EXPECT_STREQ(own_symbol(ASSERT_MATCH(out, row)[2]), "touch_pages");
 }
 
 /* dd is nearly always in a system call, under dd_copy(). */
@@ -357,13 +368,16 @@ static void test_kernel(void)
 
 static void probe_unwinder(void)
 {
-	skip_unless_perf_built_with("libdw-dwarf-unwind");
+	if (perf_built_without("dwarf-unwind") ||
+	    (perf_built_without("libdw-dwarf-unwind") &&
+	     perf_built_without("libunwind")))
+		skip("this perf was built without a DWARF unwinder");
 }
 
 static const struct need need_perf_unwinder = {
 	.name = "perf_unwinder",
 	.summary = "a perf that unwinds stacks with DWARF",
-	.remedy = "build perf with libdw",
+	.remedy = "build perf with libdw or libunwind",
 	.implies = &need_perf_tool,
 	.probe = probe_unwinder,
 };
@@ -393,7 +407,7 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_tool),
 	     .faults = "report:blank-symbol report:empty"),
 	CASE(2, per_thread, "perf record --per-thread names each ip as we do",
-	     NEEDS(&need_perf_tool),
+	     NEEDS(&need_perf_symbols),
 	     .faults = "script:wrong-symbol report:more-samples report:empty"),
 	CASE(3, attach, "perf record -p tells two running threads apart",
 	     NEEDS(&need_perf_tool),
@@ -406,7 +420,7 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_tool),
 	     .faults = "report:unknown-symbol report:old-name"),
 	CASE(6, callchain, "perf script lists the callers in order",
-	     NEEDS(&need_perf_tool, &need_call_chains),
+	     NEEDS(&need_perf_symbols, &need_call_chains),
 	     .faults = "record:ignore:-g script:drop-frame script:cut-short"),
 	CASE(7, dwarf, "perf script unwinds copies of the stack",
 	     NEEDS(&need_perf_unwinder), .faults = "script:drop-frame"),
@@ -440,7 +454,7 @@ static const struct test_case cases[] = {
 	     .faults =
 		     "script:shorter-period script:longer-period script:clipped-period"),
 	CASE(16, kernel, "perf script joins kernel frames to their user frames",
-	     NEEDS(&need_perf_tool, &need_kernel, &need_kallsyms,
+	     NEEDS(&need_perf_symbols, &need_kernel, &need_kallsyms,
 		   &need_call_chains),
 	     .faults =
 		     "script:wrong-call script:unknown-kernel report:user-mark"),

@@ -49,7 +49,7 @@ static const u64 *count_writes(struct perf *perf)
 		tracepoint_id_attr(tracepoint("syscalls/sys_enter_write")->id);
 	const struct cpus allowed = cpus_allowed();
 	u64 *counted = case_alloc(CPUS_MAX, sizeof(*counted));
-	struct workload *task = workload_new();
+	struct workload *task = perf_target(workload_new());
 
 	shared_of(task, mark) = new_mark();
 	perf_add(perf, "-e " WRITES " --filter=count==%ld",
@@ -183,8 +183,10 @@ static const char *cgroup_of(const struct workload *task)
 
 void test_per_cgroup(void)
 {
-	struct workload *one = workload_new_in_cgroup(cgroup_new(NULL)->fd);
-	struct workload *two = workload_new_in_cgroup(cgroup_new(NULL)->fd);
+	struct workload *one =
+		perf_target(workload_new_in_cgroup(cgroup_new(NULL)->fd));
+	struct workload *two =
+		perf_target(workload_new_in_cgroup(cgroup_new(NULL)->fd));
 	const char *first = cgroup_of(one), *second = cgroup_of(two);
 	const enum stat_format format = setting_of(&each_format);
 	struct perf *perf = stat_command(format);
@@ -203,3 +205,21 @@ void test_per_cgroup(void)
 	expect_shown(stat_row(rows, "page-faults", second)->value, 2L * PAGES,
 		     counted[1]);
 }
+
+/* A newer perf can count a tracepoint without that library. */
+static void probe_perf_tracepoints(void)
+{
+	struct perf *trial = perf_command("record --dry-run -e " WRITES);
+
+	trial->expected_status = PERF_ANY_STATUS;
+	if (perf_built_without("libtraceevent") && perf_wait(trial)->status)
+		skip("this perf was built without libtraceevent");
+}
+
+const struct need need_perf_tracepoints = {
+	.name = "perf_tracepoints",
+	.summary = "a perf that counts tracepoints",
+	.remedy = "build perf with libtraceevent",
+	.implies = &need_syscall_tracepoints,
+	.probe = probe_perf_tracepoints,
+};

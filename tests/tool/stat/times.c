@@ -46,7 +46,7 @@ static void check_task_clock(const struct utilization *style)
 	const u64 clock_error_ns = (u64)(clock_error_ms * NSEC_PER_MSEC) + 1;
 	const u64 start = monotonic_ns();
 	struct perf *perf = stat_command(style->format);
-	struct workload *task = workload_new();
+	struct workload *task = perf_target(workload_new());
 	/* One of our clocks runs for longer than perf's, and one for less. */
 	const struct event *outer = open_event(&attr, on_task(task->tid));
 	const struct stat_row *row;

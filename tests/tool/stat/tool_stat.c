@@ -145,7 +145,8 @@ static const char *name_thread(struct workload *thread, const char *name)
 
 static void test_per_thread(void)
 {
-	struct workload *one = workload_new(), *two = workload_thread(one);
+	struct workload *one = perf_target(workload_new()),
+			*two = workload_thread(one);
 	const char *first = name_thread(one, "first");
 	const char *second = name_thread(two, "second");
 	const enum stat_format format = setting_of(&each_format);
@@ -188,7 +189,7 @@ static struct stat_rows two_bursts(enum stat_format format, const char *options,
 				   u64 *counted)
 {
 	struct perf *perf = stat_command(format);
-	struct workload *task = workload_new();
+	struct workload *task = perf_target(workload_new());
 
 	perf_add(perf, "-e page-faults:u -I %d -p %d", INTERVAL_MS, task->pid);
 	perf_add_words(perf, options);
@@ -226,7 +227,7 @@ static void test_interval_count(void)
 	struct perf *perf = stat_command(layout.format);
 
 	perf_add(perf, "-e page-faults:u -I %d --interval-count=3 -p %d",
-		 INTERVAL_MS, workload_new()->pid);
+		 INTERVAL_MS, perf_target(workload_new())->pid);
 	EXPECT_EQ(stat_parse(perf_wait(perf)->out, layout).nr, 3);
 }
 
@@ -322,9 +323,9 @@ PERF_OPTION_NEED(perf_per_cluster, "stat", "--per-cluster");
 PERF_OPTION_NEED(perf_per_cache, "stat", "--per-cache");
 
 #define ON_TASK NEEDS(&need_perf_tool)
-#define ON_CPUS(...)                                                      \
-	NEEDS(&need_perf_tool, &need_cpu_wide, &need_syscall_tracepoints, \
-	      __VA_ARGS__),                                               \
+#define ON_CPUS(...)                                                   \
+	NEEDS(&need_perf_tool, &need_cpu_wide, &need_perf_tracepoints, \
+	      __VA_ARGS__),                                            \
 		.tracepoints = "syscalls/sys_enter_write"
 
 static const struct test_case cases[] = {

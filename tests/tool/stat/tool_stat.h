@@ -16,6 +16,8 @@ u64 launch_faults(struct perf *perf);
 struct stat_rows plain_rows(const char *text, enum stat_format format);
 
 /* each_cpu.c */
+extern const struct need need_perf_tracepoints;
+
 void test_system_wide(void);
 void test_cpu_list(void);
 void test_per_cpu(void);
