@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# What a red case gives to debug from: its transcript, --explain and tools/bisect.
+# What a red case gives to debug from: its transcript and --explain.
 # shellcheck source=lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
@@ -74,63 +74,6 @@ marks_the_log() {
 	expect_match 'perf-runner.* good.pass$' log
 }
 
-bisect_refuses() {
-	pattern=$1
-	shift
-	run "$SRCDIR/tools/bisect" --dir work "$@"
-	expect_status 129
-	expect_match "$pattern" err
-}
-
-# make_history FILE...: the repository "tree", with a commit that adds each.
-make_history() {
-	git init --quiet tree
-	for file; do
-		echo "$file" >"tree/$file"
-		git -C tree add "$file"
-		git -C tree -c user.name=perf-runner -c user.email=perf-runner@example.invalid \
-			commit --quiet -m "$file"
-	done
-}
-
-bisect_usage() {
-	make_history old new
-	bisect_refuses 'are needed' tree HEAD~ HEAD
-	bisect_refuses 'not a git repository' absent HEAD~ HEAD 3.1
-	bisect_refuses "no commit 'v0'" tree v0 HEAD 3.1
-	bisect_refuses 'is not later than GOOD' tree HEAD HEAD~ 3.1
-	bisect_refuses 'no.such' tree HEAD~ HEAD no.such
-	bisect_refuses 'name one' tree HEAD~ HEAD 3
-	bisect_refuses "no fragment 'absent'" --config absent tree HEAD~ HEAD 3.1
-	bisect_refuses 'not of an earlier bisection' --dir . tree HEAD~ HEAD 3.1
-	[ ! -e work ] && [ -d tree ]
-}
-
-# Nothing is built, and the guest fails if the tree has the file "guilty".
-bisect_again() {
-	make_history first edited innocent guilty last
-	mkdir -p tools/guest
-	cp "$SRCDIR/tools/bisect" tools
-	printf '#!/bin/sh\necho image\n' >tools/guest/build-kernel
-	cat >tools/vm <<-'END'
-		#!/bin/sh
-		while [ "$1" != --json ]; do shift; done
-		cp "$SRCDIR/tests/harness/released/results.json" "$2"
-		[ ! -e work/tree/guilty ]
-	END
-	chmod +x tools/vm tools/guest/build-kernel
-	set -- tools/bisect --dir work tree HEAD~3 HEAD 3.1
-	run "$@"
-	expect_status 0
-	touch -d @1 work/tree/first
-	echo spoilt | tee work/tree/edited >work/tree/stray
-	run "$@"
-	expect_status 0
-	expect_match 'first bad commit is .*"guilty"' err
-	expect_equal "$(stat -c %Y work/tree/first)" 1
-	expect_equal "$(git -C work/tree status --short)" ''
-}
-
 check "a failure has a transcript" has_transcript -v
 check "under -F too" has_transcript -v -F
 check "it is shown only under -v, and a pass has none" only_when_wanted
@@ -139,6 +82,4 @@ check "a failed share says where the samples fell" where_samples_fell
 check "--explain has the claim, source, needs, files and bugs" explains
 check "each suite names the files that it checks" suites_name_files
 check "--mark-kernel-log names each case there" marks_the_log
-check "tools/bisect refuses bad usage before it builds" bisect_usage
-check "a second bisection rewrites only the files that differ" bisect_again
 finish

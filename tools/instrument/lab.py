@@ -52,7 +52,7 @@ class Lab:
 
     def keep(self, command: list[Union[str, Path]], **settings: str) -> None:
         """Runs a program of tools/guest, and copies what it has built to the output."""
-        built = subprocess.run([TOOLS / "guest" / command[0], *command[1:]], env={**os.environ, **settings},
+        built = subprocess.run([TOOLS / command[0], *command[1:]], env={**os.environ, **settings},
                                stdout=subprocess.PIPE, text=True, check=False)
         if built.returncode:
             raise SystemExit(built.returncode)
@@ -60,14 +60,16 @@ class Lab:
 
     def vm(self, script: str, *options: Union[str, Path]) -> list[Union[str, Path]]:
         return [TOOLS / "vm", "--runner", self.runner, "--memory", "256", *options,
-                "--module", self.output / "perf_test_pmu.ko", "--shell", f"{HUGE_PAGES}; {script}", self.output / "bzImage"]
+                "--module", self.output / "perf_test_pmu.ko", "--shell",
+                f"{HUGE_PAGES}; {script}", self.output / "bzImage"]
 
     def boot(self, home: Path, script: str, cases: list[str], silence: int = 0) -> int:
         """Leaves the guest's files, its results.json and its log in home."""
         home.mkdir(parents=True)
         with open(home / "log", "wb") as log:
             return subprocess.call(
-                [*self.vm(script, "--timeout", str(SILENCE + silence)), "--json", home / "results.json", "--artifacts", home, *cases],
+                [*self.vm(script, "--timeout", str(SILENCE + silence)), "--json", home / "results.json",
+                 "--artifacts", home, *cases],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def run_each_case(self, home: Path, first: str, reset: str, save: str) -> dict[str, Passed]:

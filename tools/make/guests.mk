@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Runners for QEMU guests, which tools/vm asks for by itself, and check-vm.
 
-triplet_of = $(shell awk '$$1 == "$1" { print $$3 }' tools/guest/arches.txt)
-linkage_of = $(shell awk '$$1 == "$1" { print $$5 }' tools/guest/arches.txt)
-HOST_ARCH := $(or $(shell awk 'index($$3, "$(firstword $(subst -, ,$(MACHINE)))-") == 1 { print $$1 }' \
-	tools/guest/arches.txt),other)
+arch_field = $(shell tr -d '\r' <tools/arches.ini | sed -n '/^\[$1\]/,/^\[/s/^$2 = //p')
+triplet_of = $(call arch_field,$1,triplet)
+HOST_ARCH := $(firstword $(foreach arch,$(ARCHES),$(if $(filter \
+	$(firstword $(subst -, ,$(MACHINE)))-%,$(call triplet_of,$(arch))),$(arch))) other)
 FOREIGN_ARCHES := $(filter-out $(HOST_ARCH),$(ARCHES))
 
 # What guest-ARCH builds, in $(BUILD) for this machine and else in $(BUILD)/ARCH.
@@ -26,10 +26,10 @@ need_compiler = { $1 -dumpmachine >/dev/null 2>&1 || \
 # Builds the files $2 for architecture $1, in $(BUILD)/$3. The sub-build is told
 # its architecture: if it guessed wrong, it would start another.
 cross_build = $(call need_compiler,$(call triplet_of,$1)-gcc) && \
-	CACHE=$(CACHE) tools/guest/fetch $1 sysroot >/dev/null && \
+	CACHE=$(CACHE) tools/fetch $1 sysroot >/dev/null && \
 	$(MAKE) $(call variant,$3) HOST_ARCH=$1 CROSS_COMPILE=$(call triplet_of,$1)- CC=$(call triplet_of,$1)-gcc \
 		SYSROOT=$(abspath $(CACHE))/$1/sysroot guest-$1 GUEST_FILES='$2' \
-		$(FLAGS_$(call linkage_of,$1))
+		$(FLAGS_$(call arch_field,$1,linkage))
 
 $(FOREIGN_ARCHES:%=guest-%): guest-%:
 	+$(Q)$(call cross_build,$*,$(GUEST_FILES),$*)

@@ -6,6 +6,7 @@ CLANG_TIDY ?= clang-tidy
 SHELLCHECK ?= shellcheck
 SPARSE ?= sparse
 MYPY ?= mypy
+FLAKE8 ?= flake8
 
 LINT_DIRS := $(wildcard src tests fixtures tools .ci)
 ALL_FILES := $(if $(filter lint format,$(GOALS)),$(shell find $(LINT_DIRS) -type f))
@@ -27,10 +28,10 @@ LINT_PYTHON := $(sort $(filter %.py,$(LINT_FILES)) $(call scripts_of,python))
 stamps = $(patsubst %,$(BUILD)/lint/%.$1,$2)
 stamp = @mkdir -p $(@D) && touch $@
 
-.PHONY: lint format layers
+.PHONY: lint lint-python format layers
 
 lint: $(call stamps,format,$(LINT_FORMAT)) $(call stamps,shellcheck,$(LINT_SHELL)) \
-	$(call stamps,mypy,$(filter-out tests/%,$(LINT_PYTHON))) \
+	$(if $(LINT_PYTHON),lint-python) \
 	$(if $(filter 1,$(WERROR)),,$(call stamps,warnings,$(LINT_HOST_C))) \
 	$(call stamps,sparse,$(filter-out tests/harness/%,$(LINT_HOST_C))) \
 	$(call stamps,tidy,$(LINT_C)) $(if $(FILES),,layers)
@@ -56,10 +57,12 @@ $(BUILD)/lint/%.shellcheck: % $(filter %/lib.sh,$(ALL_FILES))
 	$(Q)$(SHELLCHECK) $<
 	$(stamp)
 
-$(BUILD)/lint/%.mypy: % $(filter %.py,$(ALL_FILES))
-	$(call say,MYPY,$<)
-	$(Q)MYPYPATH=$(<D) $(MYPY) --strict --no-error-summary --cache-dir=$(BUILD)/lint/mypy-cache $<
-	$(stamp)
+# mypy keeps a cache of its own, and needs no stamps.
+lint-python:
+	$(call say,PYTHON,$(words $(LINT_PYTHON)) files)
+	$(Q)$(FLAKE8) --max-line-length=120 $(LINT_PYTHON)
+	$(if $(filter-out tests/%,$(LINT_PYTHON)),$(Q)MYPYPATH=tools $(MYPY) --strict --scripts-are-modules \
+		--no-error-summary --cache-dir=$(BUILD)/lint/mypy-cache $(filter-out tests/%,$(LINT_PYTHON)))
 
 # An object is rebuilt when a header changes, so it stands in for the headers.
 $(BUILD)/lint/%.c.sparse: %.c $(BUILD)/obj/%.o tools/sparse

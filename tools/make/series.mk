@@ -8,7 +8,7 @@ NEWEST_SERIES := 7.3
 is_oldest = $(filter $(OLDEST_SERIES),$1)
 tree_of = $(if $(call is_oldest,$1),$(DEFAULT_TREE),$(CACHE)/linux-$1)
 tarball_of = $(if $(call is_oldest,$1),$(KERNEL_TARBALL),$$(CACHE=$(CACHE) \
-	tools/guest/fetch $(HOST_ARCH) source-$1))
+	tools/fetch $(HOST_ARCH) source-$1))
 # Unpacks series $1 in directory $2, with the options $3, unless it is there.
 unpack = test -f $2/unpacked.mk || { tarball=$(call tarball_of,$1) && \
 	printf '  %-8s %s\n' UNPACK "$$tarball" && tools/unpack-kernel $3 "$$tarball" $2; }
@@ -62,7 +62,7 @@ whole-tree: | have-kernel
 
 guest-kernel: whole-tree
 	$(call say,KERNEL,$(GUEST_KERNEL))
-	$(Q)tools/guest/build-kernel $(GUEST_TREE) $(GUEST_KERNEL) $(FRAGMENTS)
+	$(Q)tools/build-kernel $(GUEST_TREE) $(GUEST_KERNEL) $(FRAGMENTS)
 
 check-config: guest-kernel guest-x86_64 $(BUILD)/fixtures/profile \
 		$(if $(PERF),,$(GUEST_PERF)) | have-vm

@@ -31,7 +31,7 @@ SPECIMEN_SRCS := $(call find,tests/harness/specimens/*.c)
 PROGRAM_SRCS := $(call find,tests/harness/programs/*.c)
 SCRIPT_TESTS := $(call find,tests/harness/check_*.sh)
 
-ARCHES := $(shell awk '/^[a-z]/ { print $$1 }' tools/guest/arches.txt)
+ARCHES := $(shell sed -n 's/^\[\([a-z].*\)\].*/\1/p' tools/arches.ini)
 
 # All that "make clean" removes from the build directory, which may be shared.
 BUILD_PRODUCTS := flags prerequisites obj pic include skel libperf libperf.a libbpf \

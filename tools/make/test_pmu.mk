@@ -7,7 +7,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 test-pmu:
 	$(Q)test -d $(KDIR) || { echo "There is no $(KDIR); name a kernel's build with KDIR=DIR" >&2; exit 1; }
-	$(Q)tools/guest/build-module $(HOST_ARCH) $(KDIR) $(BUILD)/test-pmu/local
+	$(Q)tools/build-module $(HOST_ARCH) $(KDIR) $(BUILD)/test-pmu/local
 
 lint-test-pmu:
 	$(call say,LINT,fixtures/test_pmu)
@@ -27,5 +27,5 @@ check-test-pmu: have-vm $(BUILD)/runner-static
 # ACPI would take minutes to route the ports' interrupts.
 check-debug: have-vm whole-tree $(BUILD)/runner-static
 	$(call say,KERNEL,$(GUEST_KERNEL)-debug)
-	$(Q)image=$$(tools/guest/build-kernel $(GUEST_TREE) $(GUEST_KERNEL)-debug tools/guest/debug.config) && \
+	$(Q)image=$$(tools/build-kernel $(GUEST_TREE) $(GUEST_KERNEL)-debug tools/lab/debug.config) && \
 		$(call run_test_pmu,--append 'acpi=noirq panic_on_warn=1 kasan.fault=panic panic_on_taint=0x220' "$$image")

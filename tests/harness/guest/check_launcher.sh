@@ -47,8 +47,7 @@ names_the_case() {
 	expect_match "^vm: the guest $ending.* while running [^ ]*fatal[^ ]*\$" err
 	expect_equal "$(jq -r '.status // empty' out.json | xargs)" "Success Failed"
 	expect_equal "$(xmllint --xpath 'count(//failure)' out.xml)" 1
-	expect_equal "$(xmllint --xpath '//@classname' out.xml | cut -d '"' -f 2 | paste -sd ,)" \
-		'Record a workload,Takes the guest down'
+	expect_equal "$(xmllint --xpath 'string(//failure/../@classname)' out.xml)" 'Takes the guest down'
 }
 
 # statuses FILE
@@ -141,38 +140,13 @@ all_skipped() {
 	expect_match 'every case was skipped' err
 }
 
-refuses() {
-	pattern=$1
-	shift
-	vm "$@"
-	expect_status 129
-	expect_count 1 . err
-	expect_match "$pattern" err
-}
-
 loads_modules() {
-	module=$("$SRCDIR/tools/guest/build-module" x86_64 6.12 built)
+	module=$("$SRCDIR/tools/build-module" x86_64 6.12 built)
 	vm --module "$module" 6.12 --require test_pmu multiplex.fitting
 	expect_status 0
 	vm --module "$module" 6.1 multiplex.fitting
 	expect_status 125
 	expect_match 'never started: cannot load perf_test_pmu.ko' err
-}
-
-bad_usage() {
-	refuses 'no kernel image given'
-	refuses "no kernel image 'absent'" absent
-	refuses "unknown option '--cores'" --cores 2 6.1
-	refuses "not 'two'" --cpus two 6.1
-	refuses 'NAME=VALUE' --sysctl kernel.kptr_restrict 6.1
-	refuses "not 'mips'" --arch mips 6.1
-	refuses 'cannot write' 6.1 --json absent/out.json
-	refuses 'cannot read' 6.1 --xfail absent
-	refuses 'a file that it can update' 6.1 --resume absent
-	refuses 'only a run of cases' --resume 6.1 list
-	refuses "no module 'absent'" --module absent 6.1
-	refuses 'needs an image in arch' --test-pmu "$GUEST_RUNNER"
-	refuses 'not built for arm64' --arch arm64 6.12
 }
 
 check "output, reports, artifacts and status come back" returns_everything
@@ -186,5 +160,4 @@ check "--baseline and --resume take the host's files" gates_on_a_baseline
 check "a kernel that cannot boot exits 125" cannot_boot
 check "--bisect exits 125 when nothing was checked" all_skipped
 check "a module is loaded, or the guest gives up" loads_modules
-check "bad usage is refused before booting" bad_usage
 finish

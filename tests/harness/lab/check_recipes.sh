@@ -13,7 +13,7 @@ recipe() {
 # In namespaces of its own, where the server has its user, its home and the only network.
 over_ssh() {
 	unshare --mount --net --pid --fork true || skip "needs root and namespaces"
-	sshd=$("$SRCDIR/tools/guest/fetch" "$(uname -m | sed s/aarch64/arm64/)" sshd)
+	sshd=$("$SRCDIR/tools/fetch" "$(uname -m | sed s/aarch64/arm64/)" sshd)
 	mkdir -m 700 home home/.ssh here
 	ssh-keygen -q -t ed25519 -N '' -f host_key
 	ssh-keygen -q -t ed25519 -N '' -f home/.ssh/id_ed25519

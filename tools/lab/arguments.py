@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The runner's arguments, whose paths are the host's, as the guest must see them."""
+
+import os
+from pathlib import Path
+
+from .files import OwnName
+from .host import Error
+
+INPUTS = ("--xfail", "--replay", "--scripts", "--perf", "--bpf-profile", "--baseline")
+OUTPUTS = ("--json", "--junit", "--html", "--resume", "--artifacts")
+# The reports that the guest sends back as files, from /job/reports.
+REPORTS = ("--junit", "--html")
+
+
+class RunnerArguments:
+    def __init__(self, given: list[str]) -> None:
+        self.words: list[str] = []  # for the guest
+        self.inputs: dict[str, str] = {}  # the host's path, by the guest's
+        self.outputs: dict[str, str] = {}  # the host's path, by option
+        self.runs_cases = True
+        rest = list(given)
+        while rest:
+            word = rest.pop(0)
+            option, equals, value = word.partition("=")
+            if word in ("-j", "--junit"):
+                self.redirect("--junit", OwnName("test.xml"))
+            elif word.startswith("-j"):
+                self.redirect("--junit", word[2:])
+            elif option in INPUTS + OUTPUTS:
+                self.redirect(option, value if equals or not rest else rest.pop(0))
+            else:
+                self.words.append(word)
+                is_workload = word.startswith(("-w", "--workload"))
+                if is_workload or option in ("list", "requisites", "doctor", "--explain"):
+                    self.runs_cases = False
+                if is_workload or word == "--":
+                    self.words += rest
+                    break
+
+    def redirect(self, option: str, path: str) -> None:
+        if not path:
+            raise Error(f"{option} needs a path")
+        if option in INPUTS:
+            inside = f"/job/input/{len(self.inputs)}/{Path(os.path.abspath(path)).name}"
+            self.inputs[inside] = path
+            self.words += [option, inside]
+            return
+        self.outputs[option] = path
+        if option in REPORTS:
+            self.words.append(f"{option}=/job/reports/{option[2:]}")
