@@ -23,7 +23,7 @@ build_subject() {
 		}
 	END
 	sed -i 's/@/\t/g' plain.c
-	run env PYTHONPATH="$SRCDIR/tools/instrument" python3 -B - "$1" <<-'END'
+	run env PYTHONPATH="$SRCDIR/tools/measure/detection" python3 -B - "$1" <<-'END'
 		import sys, pathlib, fixes, mutate
 		source = pathlib.Path("plain.c").read_text()
 		rules = mutate.LeftOut.read(pathlib.Path(mutate.__file__).with_name("left-out.txt"))
@@ -85,7 +85,7 @@ bad_line_is_named() {
 
 # reasons_of FILE: the kind of reason for each of three mutants.
 reasons_of() {
-	run env PYTHONPATH="$SRCDIR/tools/instrument" python3 -B - "$1" <<-'END'
+	run env PYTHONPATH="$SRCDIR/tools/measure/detection" python3 -B - "$1" <<-'END'
 		import sys, pathlib, reasons
 		read = reasons.read_reasons(pathlib.Path(sys.argv[1]))
 		for mutant in ("total", "drop sum = 1"), ("total", "never limit"), ("subtotal", "never limit"):

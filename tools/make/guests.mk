@@ -37,7 +37,7 @@ $(FOREIGN_ARCHES:%=guest-%): guest-%:
 check-vm: have-vm $(if $(GUESTS),,have-cross have-ports) $(RUNNER) $(BUILD)/fixtures/profile guest-$(HOST_ARCH)
 	+$(Q)$(TEST_ENV) HOST_ARCH=$(HOST_ARCH) ARGS=$(call quote,$(ARGS)) MAKE='$(MAKE)' \
 		PERF=$(call quote,$(or $(PERF),$(DEFAULT_PERF))) \
-		tools/check-vm $(foreach name,$(GUESTS),'$(name)')
+		tools/measure/check-vm $(foreach name,$(GUESTS),'$(name)')
 
 # Unoptimised, and so in directories of its own. The decoder also runs big-endian.
 CROSS_ARCHES := $(FOREIGN_ARCHES:%=cross-%)

@@ -4,7 +4,7 @@
 SAMPLE ?= 200
 SEED ?= 1
 
-instrument = CACHE=$(abspath $(CACHE)) $(PYTHON) -B tools/instrument/$1.py --tree $(GUEST_TREE) \
+instrument = CACHE=$(abspath $(CACHE)) PYTHONPATH=tools $(PYTHON) -B tools/measure/detection/$1.py --tree $(GUEST_TREE) \
 	--objects $(GUEST_KERNEL)-instrument --runner $(BUILD)/runner-static \
 	--output $(BUILD)/$1/$(notdir $(GUEST_KERNEL)) \
 	$(if $(FUNCTION),--function $(call quote,$(FUNCTION))) $(addprefix --jobs ,$(JOBS))

@@ -67,7 +67,7 @@ guest-kernel: whole-tree
 check-config: guest-kernel guest-x86_64 $(BUILD)/fixtures/profile \
 		$(if $(PERF),,$(GUEST_PERF)) | have-vm
 	$(Q)$(TEST_ENV) HOST_ARCH=$(HOST_ARCH) PERF=$(call quote,$(abspath $(GUEST_PERF))) \
-		tools/check-config $(abspath $(GUEST_KERNEL))
+		tools/measure/check-config $(abspath $(GUEST_KERNEL))
 
 check-bisect: have-vm whole-tree $(BUILD)/runner-static
 	$(Q)$(TEST_ENV) V=$(V) TEST_TIMEOUT=7200 WHOLE_TREE=$(call quote,$(abspath $(GUEST_TREE))) \

@@ -49,7 +49,7 @@ deb: have-package dist
 DISTROS ?= trixie sid
 check-distros: have-package dist
 	$(Q)for suite in $(DISTROS); do echo "Debian $$suite:"; \
-		tools/check-distro $$suite $(DIST) $(KERNEL_SRC) $(CACHE)/debian-$$suite || exit; done
+		tools/measure/check-distro $$suite $(DIST) $(KERNEL_SRC) $(CACHE)/debian-$$suite || exit; done
 
 kselftest-install:
 	$(Q)tools/kselftest/install '$(KERNEL_SRC)' $(SOURCE_TREE)

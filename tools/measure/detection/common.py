@@ -2,20 +2,22 @@
 """What coverage and mutants share: a kernel with a few files changed, and guests."""
 
 import argparse
-import fcntl
 import filecmp
 import json
 import os
 import shutil
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional, Union
 
+from lab.arches import find_arch
+from lab.files import locked
+from lab.host import TOP, say
+from lab.kbuild import build_kernel, build_module
+
 HERE = Path(__file__).resolve().parent
-TOOLS = HERE.parent
 
 # They are off by default in so small a guest.
 HUGE_PAGES = "echo madvise >/sys/kernel/mm/transparent_hugepage/enabled"
@@ -31,7 +33,7 @@ class Passed:
 
 
 @dataclass(frozen=True)
-class Lab:
+class Setup:
     tree: Path
     objects: Path
     runner: Path
@@ -41,25 +43,17 @@ class Lab:
     def build(self, sources: dict[str, str], makefile: Optional[Path] = None) -> None:
         """Kbuild prefers a source among the objects to the tree's, which stays as it is."""
         self.objects.mkdir(parents=True, exist_ok=True)
-        with open(self.objects / "lock", "wb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(self.objects / "lock"):
             for name in PERF_CORE:
                 put(self.objects / name, sources.get(name) or (self.tree / name).read_text("utf-8"))
             say(f"building in {self.objects}")
-            self.keep(["build-kernel", self.tree, self.objects, HERE / "config"],
-                      KERNEL_MAKEFILES=str(makefile or ""), JOBS=str(self.jobs))
-            self.keep(["build-module", "x86_64", self.objects, self.objects / "test-pmu"])
-
-    def keep(self, command: list[Union[str, Path]], **settings: str) -> None:
-        """Runs a program of tools/guest, and copies what it has built to the output."""
-        built = subprocess.run([TOOLS / command[0], *command[1:]], env={**os.environ, **settings},
-                               stdout=subprocess.PIPE, text=True, check=False)
-        if built.returncode:
-            raise SystemExit(built.returncode)
-        shutil.copy(built.stdout.strip(), self.output)
+            image = build_kernel(self.tree, self.objects, [HERE / "config"], jobs=self.jobs,
+                                 makefiles=str(makefile or ""))
+            shutil.copy(image, self.output)
+            shutil.copy(build_module(find_arch("x86_64"), self.objects, self.objects / "test-pmu"), self.output)
 
     def vm(self, script: str, *options: Union[str, Path]) -> list[Union[str, Path]]:
-        return [TOOLS / "vm", "--runner", self.runner, "--memory", "256", *options,
+        return [TOP / "tools/vm", "--runner", self.runner, "--memory", "256", *options,
                 "--module", self.output / "perf_test_pmu.ko", "--shell",
                 f"{HUGE_PAGES}; {script}", self.output / "bzImage"]
 
@@ -89,10 +83,6 @@ class Lab:
                 for result in results_in(guest) if result["status"] == "Success"}
 
 
-def say(text: str) -> None:
-    print(f"{Path(sys.argv[0]).stem}: {text}", file=sys.stderr, flush=True)
-
-
 def put(path: Path, text: str) -> None:
     """Leaves a file that has this text alone, so that it is not compiled again."""
     if not path.exists() or path.read_text("utf-8") != text:
@@ -114,7 +104,7 @@ def new_parser(description: Optional[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def lab_of(args: argparse.Namespace) -> Lab:
+def setup_of(args: argparse.Namespace) -> Setup:
     if not (args.tree / PERF_CORE[0]).exists():
         raise SystemExit(f"{args.tree} is not a whole kernel tree: it has no {PERF_CORE[0]}")
     # A copy, so that a rebuild neither disturbs a run nor, unless it differs, outdates one.
@@ -122,11 +112,11 @@ def lab_of(args: argparse.Namespace) -> Lab:
     if not runner.exists() or not filecmp.cmp(args.runner, runner, shallow=False):
         runner.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(args.runner, runner)
-    return Lab(args.tree.resolve(), args.objects.resolve(), runner, runner.parent, max(args.jobs, 1))
+    return Setup(args.tree.resolve(), args.objects.resolve(), runner, runner.parent, max(args.jobs, 1))
 
 
-def is_current(product: Path, lab: Lab, *inputs: Path) -> bool:
-    sources = [*(lab.tree / "kernel/events").iterdir(), lab.tree / PERF_CORE[-1],
-               *(TOOLS.parent / "fixtures/test_pmu").glob("*.[ch]")]
+def is_current(product: Path, setup: Setup, *inputs: Path) -> bool:
+    sources = [*(setup.tree / "kernel/events").iterdir(), setup.tree / PERF_CORE[-1],
+               *(TOP / "fixtures/test_pmu").glob("*.[ch]")]
     newest = max(path.stat().st_mtime for path in (*sources, HERE / "config", *inputs))
     return product.exists() and product.stat().st_mtime >= newest

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from lab import Lab
+from common import Setup
 
 SWITCH = "/sys/module/mutants/parameters/on"
 REACHED = "/sys/module/mutants/parameters/reached"
@@ -24,8 +24,8 @@ PROMPT = b"(qemu) "
 BOOT = 180
 POLL = 0.05
 HANG_REPORT = 4
-# A stint of the explorer, and then its time to shrink a finding.
-STINT, SHRINKING = 10, 20
+# A round of the explorer, and then its time to shrink a finding.
+ROUND, SHRINKING = 10, 20
 FOR_EVER = 9999999
 
 
@@ -140,19 +140,19 @@ class Guest:
 
     def explore(self, seconds: int, seed: int) -> Run:
         run = self.run_with(f"--explore {seconds} --seed {seed} --known -t {SHRINKING}",
-                            seconds + STINT + SHRINKING, 1)
+                            seconds + ROUND + SHRINKING, 1)
         if run.outcome is Outcome.SURVIVED and not run.cleared:
             run.outcome = Outcome.SKIPPED
         return run
 
 
 @contextmanager
-def booted(lab: Lab) -> Iterator[Guest]:
+def booted(setup: Setup) -> Iterator[Guest]:
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         log = stack.enter_context(open(home / "log", "w+b"))
         vm = stack.enter_context(subprocess.Popen(
-            lab.vm(SHELL, "--remote", home, "--timeout", str(FOR_EVER), "--append", "panic_on_warn=1"),
+            setup.vm(SHELL, "--remote", home, "--timeout", str(FOR_EVER), "--append", "panic_on_warn=1"),
             stdin=subprocess.DEVNULL, stdout=log, stderr=log))
         stack.callback(vm.terminate)
         monitor, port = (stack.enter_context(socket.socket(socket.AF_UNIX)) for _ in range(2))

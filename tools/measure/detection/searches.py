@@ -5,26 +5,27 @@ import shutil
 import time
 
 from guest import REACHED, Guest, Outcome
-from lab import Lab, is_current, say
-from ledger import Ledger, Mutant
+from common import Setup, is_current
+from lab.host import say
+from trial_log import TrialLog, Mutant
 
 # The search that maps what the explorer reaches is this many times as long.
 SURVEY = 5
 
 
-class Searches(Ledger):
-    def __init__(self, lab: Lab, seconds: int, seed: int) -> None:
+class Searches(TrialLog):
+    def __init__(self, setup: Setup, seconds: int, seed: int) -> None:
         self.seconds, self.seed = seconds, seed
-        home = lab.output / f"explore-{seconds}-{seed}"
-        if not is_current(home / "reached", lab, lab.output / "mutants.json", lab.runner):
+        home = setup.output / f"explore-{seconds}-{seed}"
+        if not is_current(home / "reached", setup, setup.output / "mutants.json", setup.runner):
             say("exploring the sound kernel")
             shutil.rmtree(home, ignore_errors=True)
-            if lab.boot(home, f"echo >{REACHED}; runner --explore {SURVEY * seconds} --seed {seed} --known"
-                        f" --json /dev/json && cat {REACHED} >reached", [], SURVEY * seconds):
+            if setup.boot(home, f"echo >{REACHED}; runner --explore {SURVEY * seconds} --seed {seed} --known"
+                          f" --json /dev/json && cat {REACHED} >reached", [], SURVEY * seconds):
                 raise SystemExit(f"the explorer fails on the sound kernel; see {home}")
             (home / "trials.json").write_bytes(b"")
         self.reached = int((home / "reached").read_text("ascii").replace(",", ""), 16)
-        super().__init__(lab, home / "trials.json")
+        super().__init__(setup, home / "trials.json")
 
     def meets(self, mutant: Mutant) -> bool:
         return bool(self.reached >> mutant.number & 1)

@@ -13,7 +13,8 @@ from queue import SimpleQueue
 from typing import Optional, TypeVar
 
 from guest import Guest, Outcome, booted
-from lab import Lab, say
+from common import Setup
+from lab.host import say
 
 Work = TypeVar("Work")
 
@@ -40,9 +41,9 @@ class Trial:
     seconds: float
 
 
-class Ledger(ABC):
-    def __init__(self, lab: Lab, saved: Path) -> None:
-        self.lab, self.saved = lab, saved
+class TrialLog(ABC):
+    def __init__(self, setup: Setup, saved: Path) -> None:
+        self.setup, self.saved = setup, saved
         self.done = {it["number"]: Trial(it["number"], it["outcome"] and Outcome(it["outcome"]),
                                          it["case"], it["seconds"])
                      for it in map(json.loads, self.saved.read_bytes().splitlines())}
@@ -65,8 +66,8 @@ class Ledger(ABC):
             say(f"{mutant}: {outcome.value} {case}")
 
     def keep_console(self, guest: Guest, mutant: Mutant) -> None:
-        (self.lab.output / "deaths").mkdir(exist_ok=True)
-        (self.lab.output / "deaths" / f"{mutant.number}.log").write_bytes(guest.log())
+        (self.setup.output / "deaths").mkdir(exist_ok=True)
+        (self.setup.output / "deaths" / f"{mutant.number}.log").write_bytes(guest.log())
 
     def in_guests(self, task: Callable[[Guest, Work], None], works: list[Work]) -> None:
         idle: SimpleQueue[Guest] = SimpleQueue()
@@ -79,9 +80,9 @@ class Ledger(ABC):
                 idle.put(guest)
 
         with ExitStack() as stack:
-            pool = ThreadPoolExecutor(self.lab.jobs)
+            pool = ThreadPoolExecutor(self.setup.jobs)
             stack.callback(pool.shutdown, cancel_futures=True)
-            for guest in pool.map(lambda _: stack.enter_context(booted(self.lab)), works[:self.lab.jobs]):
+            for guest in pool.map(lambda _: stack.enter_context(booted(self.setup)), works[:self.setup.jobs]):
                 guest.start_trial([])
                 if not self.is_sound(guest):
                     raise SystemExit("the runner fails in the guest of the trials, with no mutant on")

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from typing import Optional
 
 from guest import Guest, Outcome, Run
-from lab import Lab
-from ledger import Ledger, Mutant
+from common import Setup
+from trial_log import TrialLog, Mutant
 
 BATCH = 24
 # Seconds of likely cases, and then of a case beyond so many times its sound run.
@@ -34,12 +34,12 @@ class Case:
         return bool(self.reached >> mutant.number & 1)
 
 
-class Trials(Ledger):
-    def __init__(self, lab: Lab, mutants: list[Mutant]) -> None:
-        super().__init__(lab, lab.output / "trials.json")
+class Trials(TrialLog):
+    def __init__(self, setup: Setup, mutants: list[Mutant]) -> None:
+        super().__init__(setup, setup.output / "trials.json")
         self.mutants = {mutant.number: mutant for mutant in mutants}
         self.cases = {name: Case(name, seconds, int(bits, 16))
-                      for name, seconds, bits in json.loads((lab.output / "reach.json").read_bytes())}
+                      for name, seconds, bits in json.loads((setup.output / "reach.json").read_bytes())}
 
     def meeting(self, mutants: list[Mutant]) -> list[Case]:
         return [case for case in self.cases.values() if any(map(case.meets, mutants))]
@@ -125,5 +125,5 @@ class Trials(Ledger):
         self.in_guests(self.look_first, [mutant for mutant in mutants if mutant.number not in self.done])
         # Neighbours in the source would mask each other, so they go to different batches.
         waiting = sorted((it for it in mutants if not self.done[it.number].outcome), key=lambda it: it.number)
-        batches = max(math.ceil(len(waiting) / BATCH), min(len(waiting), self.lab.jobs))
+        batches = max(math.ceil(len(waiting) / BATCH), min(len(waiting), self.setup.jobs))
         self.in_guests(self.try_batch, [waiting[first::batches] for first in range(batches)])

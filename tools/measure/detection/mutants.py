@@ -6,15 +6,15 @@ import json
 import random
 import struct
 import subprocess
-import sys
 from collections import Counter
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 
 from fixes import Tree, read_fixes
 from guest import REACHED, Outcome
-from lab import HERE, PERF_CORE, Lab, is_current, lab_of, new_parser, say
-from ledger import Ledger, Mutant, Trial
+from common import HERE, PERF_CORE, Setup, is_current, setup_of, new_parser
+from lab.host import say, start
+from trial_log import TrialLog, Mutant, Trial
 from mutate import LeftOut, Site, find_sites, switched
 from reasons import read_reasons, reason_for
 from searches import Searches
@@ -25,21 +25,21 @@ REASONS = read_reasons(HERE / "survivors.txt")
 RECIPE = ["switch.inc", "left-out.txt", "fixes.txt", "fixes.py", "mutate.py"]
 
 
-def compiled_numbers(lab: Lab) -> set[int]:
+def compiled_numbers(setup: Setup) -> set[int]:
     numbers: set[int] = set()
     for name in PERF_CORE:
-        section = lab.output / "section"
+        section = setup.output / "section"
         section.write_bytes(b"")
         subprocess.run(["objcopy", f"--dump-section=.discard.mutants={section}",
-                        (lab.objects / name).with_suffix(".o"), lab.output / "copy.o"],
+                        (setup.objects / name).with_suffix(".o"), setup.output / "copy.o"],
                        stderr=subprocess.DEVNULL, check=False)
         numbers |= {number for number, in struct.iter_unpack("<I", section.read_bytes())}
     return numbers
 
 
-def build(lab: Lab) -> None:
+def build(setup: Setup) -> None:
     left_out = LeftOut.read(HERE / "left-out.txt")
-    tree = Tree({name: (lab.tree / name).read_text("utf-8") for name in PERF_CORE})
+    tree = Tree({name: (setup.tree / name).read_text("utf-8") for name in PERF_CORE})
     changes = [(f"{site.operator.value} {site.code}", "", [(name, site)])
                for name, source in tree.sources.items() for site in find_sites(source, left_out)]
     changes += [(fix.bug, fix.commit, sites) for fix in FIXES if (sites := tree.sites(fix))]
@@ -52,17 +52,17 @@ def build(lab: Lab) -> None:
     sources = {name: f'#include "{HERE / "switch.inc"}"\n#line 1\n{switched(source, switches[name])}'
                for name, source in tree.sources.items()}
     sources[PERF_CORE[0]] = "#define DEFINES_MUTANTS\n" + sources[PERF_CORE[0]]
-    lab.build(sources)
-    compiled = compiled_numbers(lab)
-    (lab.output / "mutants.json").write_text(
+    setup.build(sources)
+    compiled = compiled_numbers(setup)
+    (setup.output / "mutants.json").write_text(
         json.dumps([asdict(mutant) for mutant in mutants if mutant.number in compiled]), "utf-8")
 
 
-def map_reach(lab: Lab) -> None:
+def map_reach(setup: Setup) -> None:
     """Notes which mutants each case meets, of the cases that pass on the sound kernel."""
-    passed = lab.run_each_case(lab.output / "sound", ":", f"echo >{REACHED}", f'cat {REACHED} >"$name"')
-    (lab.output / "trials.json").write_bytes(b"")
-    (lab.output / "reach.json").write_text(
+    passed = setup.run_each_case(setup.output / "sound", ":", f"echo >{REACHED}", f'cat {REACHED} >"$name"')
+    (setup.output / "trials.json").write_bytes(b"")
+    (setup.output / "reach.json").write_text(
         json.dumps([[name, it.seconds, it.saved.read_text("ascii").replace(",", "")]
                     for name, it in passed.items()]), "utf-8")
 
@@ -119,27 +119,25 @@ def main() -> int:
     args = parser.parse_args()
     if args.sample < 1:
         parser.error("the sample must hold a mutant")
-    lab = lab_of(args)
-    listing = lab.output / "mutants.json"
-    if not is_current(listing, lab, *(HERE / name for name in RECIPE)):
-        build(lab)
+    setup = setup_of(args)
+    listing = setup.output / "mutants.json"
+    if not is_current(listing, setup, *(HERE / name for name in RECIPE)):
+        build(setup)
     every = [Mutant(**fields) for fields in json.loads(listing.read_bytes())]
-    trials: Ledger
+    trials: TrialLog
     if args.explore > 0:
-        trials = searches = Searches(lab, args.explore, args.seed)
+        trials = searches = Searches(setup, args.explore, args.seed)
         mutants = choose([it for it in every if it.commit or searches.meets(it)], args)
     else:
         mutants = choose(every, args)
-        if not is_current(lab.output / "reach.json", lab, listing, lab.runner):
-            map_reach(lab)
-        trials = Trials(lab, every)
+        if not is_current(setup.output / "reach.json", setup, listing, setup.runner):
+            map_reach(setup)
+        trials = Trials(setup, every)
+    say("if this is stopped, the same command resumes")
     trials.try_all(mutants)
     report(mutants, trials.done)
     return 0
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except KeyboardInterrupt:
-        sys.exit("mutants: stopped; the same command resumes")
+    start(main)

@@ -4,13 +4,13 @@
 import json
 import shutil
 import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lab import HERE, PERF_CORE, Lab, is_current, lab_of, new_parser, say
+from common import HERE, PERF_CORE, Setup, is_current, setup_of, new_parser
+from lab.host import say, start
 
 FILES = [*PERF_CORE, "kernel/events/uprobes.c", "kernel/events/internal.h"]
 BOOT = "boot"
@@ -68,18 +68,18 @@ def summary(total: Counts) -> str:
     return "\n".join(rows) + "\n"
 
 
-def measure(lab: Lab) -> None:
-    lab.build({}, HERE / "gcov.mk")
-    notes = [Path(shutil.copy(note, lab.output)) for name in FILES
-             if (note := (lab.objects / name).with_suffix(".gcno")).exists()]
-    home = lab.output / "cases"
-    lab.run_each_case(home, FIRST, f"echo >{GCOV}/reset", SAVE)
+def measure(setup: Setup) -> None:
+    setup.build({}, HERE / "gcov.mk")
+    notes = [Path(shutil.copy(note, setup.output)) for name in FILES
+             if (note := (setup.objects / name).with_suffix(".gcno")).exists()]
+    home = setup.output / "cases"
+    setup.run_each_case(home, FIRST, f"echo >{GCOV}/reset", SAVE)
 
     say("reading the counts")
     snapshots = sorted(path for path in home.glob("*/*") if path.is_dir())
     total = Counts()
     reach: dict[str, list[str]] = {}
-    with ThreadPoolExecutor(lab.jobs) as pool:
+    with ThreadPoolExecutor(setup.jobs) as pool:
         for snapshot, counts in zip(snapshots, pool.map(lambda it: read_counts(notes, it), snapshots)):
             total.lines.update(counts.lines)
             total.functions.update(counts.functions)
@@ -87,26 +87,26 @@ def measure(lab: Lab) -> None:
                 reach.setdefault(function, []).extend([snapshot.name] if count else [])
             shutil.rmtree(snapshot)
 
-    (lab.output / "lcov.info").write_text(tracefile(lab.tree, total), "utf-8")
-    subprocess.run(["genhtml", "--quiet", "--prefix", lab.tree, "--output-directory",
-                    lab.output / "html", lab.output / "lcov.info"], check=True)
+    (setup.output / "lcov.info").write_text(tracefile(setup.tree, total), "utf-8")
+    subprocess.run(["genhtml", "--quiet", "--prefix", setup.tree, "--output-directory",
+                    setup.output / "html", setup.output / "lcov.info"], check=True)
     never = sorted(key for key, count in total.functions.items() if not count)
-    (lab.output / "never-ran.txt").write_text(
+    (setup.output / "never-ran.txt").write_text(
         "".join(f"{file}:{line}: {function}\n" for file, line, function in never), "utf-8")
-    (lab.output / "summary.md").write_text(summary(total), "utf-8")
-    (lab.output / "reach.json").write_text(json.dumps(reach), "utf-8")
+    (setup.output / "summary.md").write_text(summary(total), "utf-8")
+    (setup.output / "reach.json").write_text(json.dumps(reach), "utf-8")
 
 
 def main() -> int:
     args = new_parser(__doc__).parse_args()
-    lab = lab_of(args)
-    if not is_current(lab.output / "reach.json", lab, lab.runner, HERE / "gcov.mk"):
-        measure(lab)
+    setup = setup_of(args)
+    if not is_current(setup.output / "reach.json", setup, setup.runner, HERE / "gcov.mk"):
+        measure(setup)
     if not args.function:
-        print((lab.output / "summary.md").read_text("utf-8"))
+        print((setup.output / "summary.md").read_text("utf-8"))
         print(f"See html/index.html and never-ran.txt in {args.output}")
         return 0
-    reach = json.loads((lab.output / "reach.json").read_text("utf-8"))
+    reach = json.loads((setup.output / "reach.json").read_text("utf-8"))
     if args.function not in reach:
         raise SystemExit(f"this kernel has no function {args.function} in the perf core")
     cases = sorted(set(reach[args.function]) - {BOOT})
@@ -115,4 +115,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    start(main)
