@@ -422,10 +422,10 @@ static DEFINE_SHARED(int, map_flags);
 static long map_page(long prot)
 {
 	const int flags = own_shared(map_flags);
-	const int fd = flags & MAP_ANONYMOUS ? -1 : memfd_create("mapped", 0);
+	const int fd = flags & MAP_ANONYMOUS ? -1 : new_mapped_file();
 
 	if (fd < 0 && !(flags & MAP_ANONYMOUS))
-		return -errno;
+		return fd;
 	return sys_result(
 		(long)mmap(NULL, getpagesize(), (int)prot, flags, fd, 0));
 }

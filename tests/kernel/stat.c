@@ -291,7 +291,7 @@ static const struct test_case cases[] = {
 	CASE(3, absent_cpu, "Counting on a CPU that cannot exist is refused",
 	     NEEDS(&need_cpu_wide), .faults = "accept:EINVAL errno:EINVAL"),
 	CASE(4, offline_cpu, "Counting on an offline CPU is refused",
-	     NEEDS(&need_cpu_wide, &need_offline_cpu),
+	     NEEDS(&need_cpu_wide, &need_online_cpus, &need_offline_cpu),
 	     .faults = "accept:ENODEV errno:ENODEV"),
 	CASE(5, running_process,
 	     "A counter joins a running process and ends with it",
