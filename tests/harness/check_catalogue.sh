@@ -4,7 +4,7 @@
 # shellcheck source=tests/harness/lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
-KNOWN=$SRCDIR/tools/known-failures.txt
+PRIVATE=$SRCDIR/tools/private-failures.txt
 
 # Asked of perf itself, so that a broken probe of ours cannot excuse a skip.
 need_sampling() {
@@ -31,7 +31,7 @@ founding_suites() {
 }
 
 whole_catalogue() {
-	run "$RUNNER" --xfail "$KNOWN" "$@"
+	run "$RUNNER" --known --xfail "$PRIVATE" "$@"
 	expect_status 0
 }
 

@@ -114,15 +114,16 @@ uninstalls() {
 
 # stripped PROGRAM: passes every case that the unstripped runner does.
 stripped() {
+	private=$SRCDIR/tools/private-failures.txt
 	[ -f "$SCRATCH/whole.json" ] ||
-		quietly "$RUNNER" --known --json "$SCRATCH/whole.json"
+		quietly "$RUNNER" --known --xfail "$private" --json "$SCRATCH/whole.json"
 	passes_in "$SCRATCH/whole.json" >expected
 	[ -s expected ] || skip "this machine can run no case"
 	mkdir "odd place"
 	strip -o "odd place/other name" "$1"
 	here=$PWD
-	(cd / && quietly "$here/odd place/other name" --known --artifacts "$here" \
-		--json "$here/stripped.json")
+	(cd / && quietly "$here/odd place/other name" --known --xfail "$private" \
+		--artifacts "$here" --json "$here/stripped.json")
 	# A static runner has no libc.so to probe, and says so.
 	jq -r 'select(.status == "Success" or .reason == "the runner is linked statically") |
 		.name' stripped.json | grep -vx attr.exclude_idle | sort | diff expected -
