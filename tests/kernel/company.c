@@ -294,6 +294,8 @@ static void test_idle_cgroup(void)
 	}
 }
 
+static DEFINE_SHARED(u64, time_running);
+
 /*
  * The task opens the event, on its CPU or on the cgroup that shared->text names,
  * and so is surely running. A switch would start the cgroup's clock: -EAGAIN.
@@ -304,13 +306,13 @@ static long time_own_event(long on_own_cgroup)
 	const int dir = open(shared->text, O_DIRECTORY | O_CLOEXEC);
 	const int cpu = sched_getcpu();
 	const long switches = switches_so_far(0);
-	struct reading reading;
+	struct reading reading = {};
 	struct event event;
 	int err;
 
 	if (dir < 0)
 		return -errno;
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
+	attr.read_format = READ_TIMES;
 	err = try_open_event_into(&event, &attr,
 				  on_own_cgroup ? on_cgroup(dir, cpu) :
 						  on_cpu(cpu));
@@ -322,6 +324,7 @@ static long time_own_event(long on_own_cgroup)
 	if (!err && switches_so_far(0) != switches)
 		err = -EAGAIN;
 	close_event(&event);
+	own_shared(time_running) = reading.time_running;
 	return err ?: (long)reading.time_enabled;
 }
 
@@ -332,6 +335,7 @@ static void test_cgroup_time(void)
 	const struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
 	const u64 begun = monotonic_ns();
 	long enabled = -EAGAIN;
+	u64 running = 0;
 
 	open_event(&attr, on_cpu(allowed_cpu(0)));
 	/* Each try has a new cgroup, whose clock has never run. */
@@ -344,9 +348,10 @@ static void test_cgroup_time(void)
 			 cgroup->path);
 		enabled = workload_do(task, time_own_event,
 				      setting_of(&of_cgroup));
+		running = shared_of(task, time_running);
 	}
 	RETRY_IF_FEWER(enabled != -EAGAIN, 1, "always preempted");
-	MUST(enabled);
+	EXPECT_EQ(MUST(enabled), running);
 	EXPECT_BETWEEN(enabled, AT_LEAST_ABOUT(WORK_NS),
 		       AT_MOST_ABOUT(monotonic_ns() - begun));
 }

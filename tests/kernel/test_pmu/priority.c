@@ -269,9 +269,12 @@ static void test_exclusive_cpu(void)
 	expect_cpu_keeps_task_off(true);
 }
 
+/* The other way round is the control: that attr.exclusive is heeded at all. */
+DIMENSION(exclusive_on_task, CHOICE(false), CHOICE(true));
+
 static void test_exclusive_task(void)
 {
-	expect_cpu_keeps_task_off(false);
+	expect_cpu_keeps_task_off(!setting_of(&exclusive_on_task));
 }
 
 /* A kernel with the bug never enables that PMU on this CPU again. */
@@ -321,7 +324,7 @@ static const struct test_case cases[] = {
 	     .faults = "attr:exclusive"),
 	CASE(9, exclusive_task,
 	     "A task's exclusive event does not join a CPU's",
-	     NEEDS(&need_test_pmu), ACROSS(&both_pinned),
+	     NEEDS(&need_test_pmu), ACROSS(&both_pinned, &exclusive_on_task),
 	     .faults = "attr:exclusive"),
 	CASE(10, cgroup_error,
 	     "A cgroup's pinned event in error leaves the PMU running",
