@@ -13,24 +13,31 @@
 #include "subject/port.h"
 #include "util/file.h"
 
-#define CPUINFO "/proc/cpuinfo"
+/* Of /proc/cpuinfo, all of which is slow to read on a large machine. */
+#define FIRST_CPUS_SIZE 16384
 
 static const struct core_pmu *chosen;
 
-static bool file_has(const char *path, const char *text)
+/* In its first @limit bytes or so. */
+static bool file_has(const char *path, size_t limit, const char *text)
 {
 	struct strbuf *content = case_strbuf();
 
-	return !file_read(AT_FDCWD, path, content) &&
-	       strstr(strbuf_str(content), text);
+	file_read_at_most(path, content, limit);
+	return strstr(strbuf_str(content), text);
+}
+
+static bool cpu_has(const char *flag)
+{
+	return file_has("/proc/cpuinfo", FIRST_CPUS_SIZE,
+			case_printf(" %s ", flag));
 }
 
 /* Intel's or AMD's. A hypervisor may announce one that does not work. */
 static bool cpu_announces_pmu(void)
 {
-	return (file_has(CPUINFO, " arch_perfmon") ||
-		file_has(CPUINFO, " perfctr_core")) &&
-	       !file_has(CPUINFO, " hypervisor");
+	return !cpu_has("hypervisor") &&
+	       (cpu_has("arch_perfmon") || cpu_has("perfctr_core"));
 }
 
 /* Returns how many there are, and skips if none. */
@@ -197,8 +204,8 @@ static void probe_one_pmu_sampling(void)
 
 	attr.disabled = 1;
 	err = try_open_event(&attr, on_task(0));
-	if (err == -EOPNOTSUPP && !file_has(CPUINFO, " apic ") &&
-	    !file_has("/proc/interrupts", "arm-pmu"))
+	if (err == -EOPNOTSUPP && !cpu_has("apic") &&
+	    !file_has("/proc/interrupts", SIZE_MAX, "arm-pmu"))
 		skip("the hardware PMU has no overflow interrupt");
 	MUST(err);
 }
