@@ -40,8 +40,7 @@ class Arch:
 
 TABLE = configparser.ConfigParser(interpolation=configparser.ExtendedInterpolation())
 TABLE.read(TOP / "tools/arches.ini", "utf-8-sig")
-ARCHES = [Arch(name, *(TABLE[name].get(field.name, "") for field in fields(Arch)[1:]))
-          for name in TABLE.sections()]
+ARCHES = [Arch(name, *(TABLE[name].get(field.name, "") for field in fields(Arch)[1:])) for name in TABLE.sections()]
 GUESTS = [arch for arch in ARCHES if arch.qemu]
 
 

@@ -101,8 +101,7 @@ class Bisection:
         lean = [] if {"bpf", "btf"} & set(self.needs) else [LAB / "no-btf.config"]
         with log.open("w") as file:
             try:
-                image = build_kernel(self.home / "tree", self.home / "kernel",
-                                     lean + self.fragments, lenient=True)
+                image = build_kernel(self.home / "tree", self.home / "kernel", lean + self.fragments, lenient=True)
                 status = run(TOP / "tools/vm", "--bisect",
                              *(["--test-pmu"] if "test_pmu" in self.needs else []), image, "-v",
                              "--disposable", "--artifacts", log.parent,
@@ -122,8 +121,7 @@ class Bisection:
         if status != expected:
             log = self.result(commit, "log").read_text(errors="replace")
             print(last_lines(log, 20), file=sys.stderr)
-            raise Error(f"{self.case} {complaint} in this guest",
-                        USAGE if status == USAGE else FAILED)
+            raise Error(f"{self.case} {complaint} in this guest", USAGE if status == USAGE else FAILED)
 
     def search(self, good: str, bad: str) -> str:
         try:

@@ -21,8 +21,7 @@ LIBRARIES = """libbpf-dev libtraceevent-dev libelf-dev libminizip-dev libjson-c-
 SHARED_LIBRARIES = """libc6 libbpf1 libtraceevent1 libelf1t64 libminizip1t64 libjson-c5 libdw1t64
     liblzma5 libbz2-1.0 zlib1g libzstd1 libzstd-dev""".split()
 # The package of each program, and its place there.
-PROGRAMS = {"busybox": ("busybox-static", "**/bin/busybox"),
-            "sshd": ("openssh-server", "usr/sbin/sshd")}
+PROGRAMS = {"busybox": ("busybox-static", "**/bin/busybox"), "sshd": ("openssh-server", "usr/sbin/sshd")}
 WRAPPER = """#!/bin/sh
 root=$(realpath "$0") && root=${{root%/usr/lib/linux-kbuild*}}
 exec "$root/{loader}" --library-path "$root/{libraries}:$root/usr/{libraries}" "$0.elf" "$@"
@@ -48,8 +47,7 @@ class Apt:
             f"Dir::State::Lists={state}/lists", "Dir::State::status=/dev/null",
             f"Dir::Cache={state}", "Acquire::Languages=none", "Acquire::Retries=3",
             f"APT::Sandbox::User={getpass.getuser()}", "APT::Get::List-Cleanup=false")]
-        if not (state / "updated").exists() or \
-                time.time() - (state / "updated").stat().st_mtime > 3600:
+        if not (state / "updated").exists() or time.time() - (state / "updated").stat().st_mtime > 3600:
             self.update()
 
     def update(self) -> None:

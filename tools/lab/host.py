@@ -30,8 +30,7 @@ class Parser(argparse.ArgumentParser):
     """Options end at the first other word, and a value may start with a dash."""
 
     def __init__(self, usage: str, description: str | None, epilog: str = "") -> None:
-        super().__init__(usage=f"%(prog)s {usage}", description=description, epilog=epilog,
-                         allow_abbrev=False)
+        super().__init__(usage=f"%(prog)s {usage}", description=description, epilog=epilog, allow_abbrev=False)
         self.with_value: set[str] = set()
 
     def flag(self, name: str, meaning: str) -> None:

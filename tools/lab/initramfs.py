@@ -9,8 +9,7 @@ from .arches import Arch
 from .host import CACHE, LAB, Error, output, run
 
 DIRECTORIES = "bin dev lib proc sys tmp usr job/artifacts job/reports"
-USERS = ["root:x:0:0::/tmp:/bin/sh", "user:x:1000:1000::/tmp:/bin/sh",
-         "nobody:x:65534:65534::/:/bin/false"]
+USERS = ["root:x:0:0::/tmp:/bin/sh", "user:x:1000:1000::/tmp:/bin/sh", "nobody:x:65534:65534::/:/bin/false"]
 GROUPS = ["root:x:0:", "user:x:1000:", "nogroup:x:65534:"]
 
 

@@ -11,7 +11,7 @@ from .fetch import fetch
 from .files import locked
 from .host import LAB, TOP, UNTESTABLE, Error, Parser, last_lines, need, run
 
-BASE_FRAGMENTS = [LAB / "boot.config", TOP / "tools/kselftest/config"]
+BASE_FRAGMENTS = [LAB / "boot.config", TOP / "tools/packaging/kselftest/config"]
 
 
 def kbuild(arch: Arch, tree: Path, log: Path, *arguments: str, makefiles: str = "") -> None:
@@ -22,8 +22,7 @@ def kbuild(arch: Arch, tree: Path, log: Path, *arguments: str, makefiles: str = 
         done = run("make", "-C", tree, f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}",
                    *arguments, env=env, stdout=file, stderr=subprocess.STDOUT)
     if done.returncode:
-        raise Error(f"make failed; {log} ends:\n{last_lines(log.read_text(errors='replace'), 30)}",
-                    UNTESTABLE)
+        raise Error(f"make failed; {log} ends:\n{last_lines(log.read_text(errors='replace'), 30)}", UNTESTABLE)
 
 
 def read_config(*fragments: Path) -> dict[str, str]:
@@ -82,8 +81,7 @@ def build_module(arch: Arch, kernel: str | Path, out: Path, *arguments: str) -> 
                      f"O={build}", f"CC={arch.cross_compile}gcc",
                      "CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=", *arguments)
     if not (build / "Module.symvers").is_file():
-        raise Error(f"{build} has no Module.symvers; build its modules, with CONFIG_MODULES=y",
-                    UNTESTABLE)
+        raise Error(f"{build} has no Module.symvers; build its modules, with CONFIG_MODULES=y", UNTESTABLE)
     out.mkdir(parents=True, exist_ok=True)
     with locked(out / "lock"):
         # Kbuild of 6.12 can only build beside the source.
@@ -93,8 +91,7 @@ def build_module(arch: Arch, kernel: str | Path, out: Path, *arguments: str) -> 
             if re.fullmatch(r"Kbuild|\w+\.[ch]", source.name):
                 (out / source.name).symlink_to(source)
         # With BTF, the module would not load once its kernel had been linked again.
-        kbuild(arch, build, out / "build.log", f"M={out}", "CONFIG_DEBUG_INFO_BTF_MODULES=",
-               *arguments, "modules")
+        kbuild(arch, build, out / "build.log", f"M={out}", "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments, "modules")
     return out / "perf_test_pmu.ko"
 
 
@@ -112,8 +109,7 @@ def kernel_main() -> None:
 
 
 def module_main() -> None:
-    parser = Parser("ARCH KERNEL DIR [MAKE-ARGUMENT...]",
-                    "Builds the test PMU in DIR, and prints the module's path.")
+    parser = Parser("ARCH KERNEL DIR [MAKE-ARGUMENT...]", "Builds the test PMU in DIR, and prints the module's path.")
     _, words = parser.split()
     if len(words) < 3:
         parser.error("ARCH, KERNEL and DIR are needed")

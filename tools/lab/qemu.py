@@ -76,8 +76,7 @@ class Machine:
         append = [arch.append, COMMAND_LINE, "" if self.emulation else arch.append_emulated]
         backends = {port: f"file,path={escaped(work / port)},append=on" for port in PORTS}
         # setpriv ends QEMU even if we are killed outright.
-        words = ["setpriv", "--pdeathsig", "KILL",
-                 *arch.qemu.format(gic=3 if self.cpus > 8 else 2).split()]
+        words = ["setpriv", "--pdeathsig", "KILL", *arch.qemu.format(gic=3 if self.cpus > 8 else 2).split()]
         if self.remote:
             # The disk only holds snapshots, to which even a guest that has died can return.
             output("qemu-img", "create", "-f", "qcow2", work / "snapshots", "1M")

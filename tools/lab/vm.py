@@ -51,8 +51,7 @@ def parse_options() -> tuple[Namespace, list[str]]:
     parser = Parser("[OPTION...] KERNEL [runner arguments]", __doc__,
                     "Exits as the runner did, or with 1 after a panic or hang, 125 if the kernel "
                     "never got as far as the runner, and 129 for bad usage.")
-    parser.option("--arch", "ARCH", ", ".join(arch.name for arch in GUESTS) + "; default x86_64",
-                  default="x86_64")
+    parser.option("--arch", "ARCH", ", ".join(arch.name for arch in GUESTS) + "; default x86_64", default="x86_64")
     parser.option("--cpus", "N", "default 2", type=number_from(1), default=2)
     parser.option("--memory", "MB", "default 1024", type=number_from(128), default=1024)
     parser.repeated("--sysctl", "NAME=VALUE", "set before the run", type=sysctl)
@@ -69,8 +68,7 @@ def parse_options() -> tuple[Namespace, list[str]]:
     parser.option("--console", "FILE", "save the kernel's console")
     parser.option("--remote", "DIR", "for a program that drives the guest: DIR gets its console, "
                   'and the sockets "monitor" and "port" (/dev/remote)', type=Path)
-    parser.option("--timeout", "SEC", "silence that counts as a hang; default 180",
-                  type=number_from(1), default=180)
+    parser.option("--timeout", "SEC", "silence that counts as a hang; default 180", type=number_from(1), default=180)
     parser.flag("--resume", "after a panic or hang, boot again and go on with the run")
     parser.flag("--bisect", "exit 125 if every case was skipped")
     options, words = parser.split()
@@ -79,9 +77,9 @@ def parse_options() -> tuple[Namespace, list[str]]:
     return options, words
 
 
-def build_runner(arch: Arch) -> Path:
+def build_runner(arch: Arch, *settings: str) -> Path:
     need(f"{arch.cross_compile}gcc" if arch.cross_compile else "make")
-    make(f"guest-{arch.name}")
+    make(f"guest-{arch.name}", *settings)
     return (BUILD if arch.is_native else BUILD / arch.name) / f"runner-{arch.linkage}"
 
 
@@ -209,8 +207,7 @@ class Launch:
             return {}
         (self.work / "guest.json").write_bytes(results.encode(results.last_run(records)))
         runner = self.runner if self.arch.is_native else host_runner().absolute()
-        merge = run(runner, "--merge", "guest.json", "--junit=junit", "--html=html",
-                    cwd=self.work, capture_output=True)
+        merge = run(runner, "--merge", "guest.json", "--junit=junit", "--html=html", cwd=self.work, capture_output=True)
         if merge.returncode != FAILED:
             say(f"cannot write the reports: {merge.stderr.strip()}")
             return {}

@@ -8,8 +8,7 @@ HOST_ARCH := $(firstword $(foreach arch,$(ARCHES),$(if $(filter \
 FOREIGN_ARCHES := $(filter-out $(HOST_ARCH),$(ARCHES))
 
 # What guest-ARCH builds, in $(BUILD) for this machine and else in $(BUILD)/ARCH.
-VM_GOALS := $(filter check-vm check-config,$(GOALS))
-GUEST_FILES ?= runner-static $(if $(VM_GOALS),runner-dynamic libfaults.so)
+GUEST_FILES ?= runner-static
 
 .PHONY: $(ARCHES:%=guest-%) check-vm check-cross kernels-doc
 
@@ -34,10 +33,11 @@ cross_build = $(call need_compiler,$(call triplet_of,$1)-gcc) && \
 $(FOREIGN_ARCHES:%=guest-%): guest-%:
 	+$(Q)$(call cross_build,$*,$(GUEST_FILES),$*)
 
-check-vm: have-vm $(if $(GUESTS),,have-cross have-ports) $(RUNNER) $(BUILD)/fixtures/profile guest-$(HOST_ARCH)
-	+$(Q)$(TEST_ENV) HOST_ARCH=$(HOST_ARCH) ARGS=$(call quote,$(ARGS)) MAKE='$(MAKE)' \
-		PERF=$(call quote,$(or $(PERF),$(DEFAULT_PERF))) \
-		tools/measure/check-vm $(foreach name,$(GUESTS),'$(name)')
+check_guests = $(TEST_ENV) ARGS=$(call quote,$(ARGS)) KNOWN_FAILURES=$(KNOWN_FAILURES) \
+	PYTHONPATH=tools $(PYTHON) -B tools/measure/check_guests.py
+
+check-vm: have-vm $(if $(GUESTS),,have-cross have-ports) $(RUNNER) $(BUILD)/fixtures/profile
+	+$(Q)PERF=$(call quote,$(or $(PERF),$(DEFAULT_PERF))) $(check_guests) $(foreach name,$(GUESTS),'$(name)')
 
 # Unoptimised, and so in directories of its own. The decoder also runs big-endian.
 CROSS_ARCHES := $(FOREIGN_ARCHES:%=cross-%)

@@ -64,10 +64,10 @@ guest-kernel: whole-tree
 	$(call say,KERNEL,$(GUEST_KERNEL))
 	$(Q)tools/build-kernel $(GUEST_TREE) $(GUEST_KERNEL) $(FRAGMENTS)
 
-check-config: guest-kernel guest-x86_64 $(BUILD)/fixtures/profile \
+check-config: guest-kernel $(RUNNER) $(BUILD)/fixtures/profile \
 		$(if $(PERF),,$(GUEST_PERF)) | have-vm
-	$(Q)$(TEST_ENV) HOST_ARCH=$(HOST_ARCH) PERF=$(call quote,$(abspath $(GUEST_PERF))) \
-		tools/measure/check-config $(abspath $(GUEST_KERNEL))
+	+$(Q)PERF=$(call quote,$(abspath $(GUEST_PERF))) $(check_guests) \
+		--config $(GUEST_KERNEL)/arch/x86/boot/bzImage
 
 check-bisect: have-vm whole-tree $(BUILD)/runner-static
 	$(Q)$(TEST_ENV) V=$(V) TEST_TIMEOUT=7200 WHOLE_TREE=$(call quote,$(abspath $(GUEST_TREE))) \

@@ -26,7 +26,7 @@ install: $(RUNNER)
 	$(call say,INSTALL,$(DESTDIR)$(prefix))
 	$(Q)$(INSTALL) -D -m 755 $(RUNNER) $(INSTALLED_RUNNER)
 	$(Q)$(INSTALL) -D -m 644 Documentation/perf-runner.1 $(INSTALLED_MANUAL)
-	$(Q)$(INSTALL) -D -m 644 tools/completion.bash $(INSTALLED_COMPLETION)
+	$(Q)$(INSTALL) -D -m 644 tools/packaging/completion.bash $(INSTALLED_COMPLETION)
 	$(Q)$(INSTALL) -D -m 644 $(KNOWN_FAILURES) $(INSTALLED_DATA)/known-failures.txt
 	$(Q)for file in $(CITED_FILES); do $(INSTALL) -D -m 644 $$file $(INSTALLED_DATA)/$$file || exit; done
 
@@ -44,12 +44,12 @@ dist:
 
 deb: have-package dist
 	$(call say,DEB,$(BUILD)/deb)
-	$(Q)tools/build-deb $(DIST) $(VERSION) $(KERNEL_SRC) $(BUILD)/deb
+	$(Q)tools/packaging/build-deb $(DIST) $(VERSION) $(KERNEL_SRC) $(BUILD)/deb
 
 DISTROS ?= trixie sid
 check-distros: have-package dist
 	$(Q)for suite in $(DISTROS); do echo "Debian $$suite:"; \
-		tools/measure/check-distro $$suite $(DIST) $(KERNEL_SRC) $(CACHE)/debian-$$suite || exit; done
+		tools/measure/check-distro $$suite $(DIST) $(KERNEL_SRC) || exit; done
 
 kselftest-install:
-	$(Q)tools/kselftest/install '$(KERNEL_SRC)' $(SOURCE_TREE)
+	$(Q)tools/packaging/kselftest/install '$(KERNEL_SRC)' $(SOURCE_TREE)

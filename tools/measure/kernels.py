@@ -4,13 +4,10 @@
 import argparse
 from pathlib import Path
 
+import guests
 from results import Case, Run, read_run, table
 
-KERNELS = [
-    "host", "x86_64-5.10", "x86_64-6.1", "x86_64-6.12", "x86_64-6.12-rt", "x86_64-7.3", "arm64-6.12",
-    "i386-6.1", "i386-compat", "ppc64le-6.12", "riscv64-6.12", "s390x-6.12",
-    "x86_64-6.12-test-pmu", "x86_64-7.3-test-pmu"
-]
+KERNELS = ["host", *(guest.name for guest in guests.KERNELS)]
 OUTCOMES = ["pass", "skip", "known failure", "**FAIL**"]
 COUNTS = ["Pass", "Skip", "Known failure", "Fail"]
 
@@ -76,7 +73,7 @@ def main() -> None:
     if missing:
         raise SystemExit(f'no results for {" ".join(missing)}; run "make check-vm"')
     kernels = {name: read_run(paths.pop(name)) for name in KERNELS}
-    settings = {name: read_run(path) for name, path in paths.items()}
+    settings = {name: read_run(path) for name, path in paths.items() if name != "config"}
     print("\n\n".join(page(kernels, settings)))
 
 

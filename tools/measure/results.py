@@ -16,6 +16,7 @@ class Case:
     attempts: int
     reason: str
     known_failure: bool
+    need: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def read_run(path: Path) -> Run:
                     attempts=entry["attempts"],
                     reason=entry.get("reason") or "",
                     known_failure=entry.get("known_failure", False),
+                    need=entry.get("need") or "",
                 )
             )
         elif "machine" in entry:

@@ -18,7 +18,7 @@ include ../lib.mk
 
 .PHONY: FORCE
 
-$(OUTPUT)/perf_runner.sh: tools/kselftest/perf_runner.sh
+$(OUTPUT)/perf_runner.sh: tools/packaging/kselftest/perf_runner.sh
 	$(Q)install $< $@
 
 RUNNER_MAKE = $(MAKE) -f Makefile.runner O=$(OUTPUT)/build CC='$(CC)' \
@@ -33,5 +33,5 @@ $(OUTPUT)/perf-runner: FORCE
 		$(RUNNER_MAKE) $(OUTPUT)/build/runner && \
 		{ cmp -s $(OUTPUT)/build/runner $@ || install $(OUTPUT)/build/runner $@; }; \
 	else \
-		echo "$$lacking" | tools/kselftest/stand-in $@; \
+		echo "$$lacking" | tools/packaging/kselftest/stand-in $@; \
 	fi
