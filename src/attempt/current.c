@@ -74,11 +74,17 @@ const char *with_setting(const char *reason)
 			   reason, tail);
 }
 
-unsigned int attempt_note_failure(const char *reason)
+unsigned int attempt_note_failure(const char *kind, const char *identity,
+				  const char *reason)
 {
-	if (attempt.need)
+	if (attempt.need) {
+		kind = FAILURE_PROBE;
+		identity = case_printf("%s, %s", attempt.need->name, identity);
 		reason = case_printf("the probe for %s broke, %s",
 				     attempt.need->name, reason);
+	}
+	journal_list_addf(&attempt.journal->signatures, "%s: %s", kind,
+			  identity);
 	transcript_freeze(true);
 	keep_failure(&attempt.journal->failures, reason);
 	settle(ATTEMPT_FAILED, reason, "");
@@ -108,9 +114,18 @@ void attempt_leave(void)
 	longjmp(attempt.way_out, 1);
 }
 
+static const char *masked(const char *reason)
+{
+	struct strbuf *text = case_strbuf();
+
+	signature_mask(text, reason);
+	return strbuf_str(text);
+}
+
 void attempt_fail(const char *reason)
 {
-	attempt_note_failure(with_setting(reason));
+	attempt_note_failure(FAILURE_CHECK, with_setting(masked(reason)),
+			     with_setting(reason));
 	attempt_leave();
 }
 
@@ -188,6 +203,7 @@ struct aside attempt_aside(void (*trial)(void *context), void *context)
 {
 	struct attempt_journal *journal = attempt.journal;
 	const unsigned int failures_kept = journal->failures.nr;
+	const unsigned int signatures_kept = journal->signatures.used;
 	const size_t mark = deferred_mark();
 	const struct attempt outer = attempt;
 	struct aside aside, before;
@@ -208,6 +224,7 @@ struct aside attempt_aside(void (*trial)(void *context), void *context)
 	memcpy(journal->reason, before.reason, sizeof(journal->reason));
 	journal->need[0] = '\0';
 	journal->failures.nr = failures_kept;
+	journal_list_truncate(&journal->signatures, signatures_kept);
 	return aside;
 }
 
@@ -229,7 +246,8 @@ struct aside attempt_probe_aside(const struct need *need)
 void attempt_adopt(const struct aside *aside)
 {
 	if (aside->end == ATTEMPT_FAILED)
-		attempt_note_failure(aside->reason);
+		attempt_note_failure(FAILURE_CHECK, masked(aside->reason),
+				     aside->reason);
 	else
 		settle(aside->end, aside->reason, aside->need);
 	attempt_leave();

@@ -4,6 +4,7 @@
 #define ATTEMPT_CURRENT_H
 
 #include "attempt/journal.h"
+#include "attempt/signature.h"
 #include "attempt/table.h"
 
 struct attempt_journal *current_journal(void);
@@ -14,8 +15,12 @@ const struct need *current_need(void);
 
 /* Returns @reason, with the setting after it if there is one. */
 const char *with_setting(const char *reason);
-/* A failure overrides everything later. Returns how many there have been. */
-unsigned int attempt_note_failure(const char *reason);
+/*
+ * A failure overrides everything later. Returns how many there have been. The
+ * caller adds the setting to @reason and to @identity, the text of its signature.
+ */
+unsigned int attempt_note_failure(const char *kind, const char *identity,
+				  const char *reason);
 unsigned int attempt_failures(void);
 /* Logs where a check failed. The first such text is kept, or else "". */
 void attempt_log_failure(const char *text);

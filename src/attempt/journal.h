@@ -3,12 +3,15 @@
 #ifndef ATTEMPT_JOURNAL_H
 #define ATTEMPT_JOURNAL_H
 
+#include <string.h>
+
 #include "attempt/undo.h"
 
 #define REASON_SIZE 320
 #define NEED_NAME_SIZE 32
 #define SETTING_SIZE 160
 #define FAILURES_KEPT 16
+#define LEFT_OUT_FOR "\t"
 
 enum attempt_end {
 	ATTEMPT_UNFINISHED, /* it crashed, hung or exited on the way */
@@ -24,6 +27,23 @@ struct failures {
 	char reasons[FAILURES_KEPT][REASON_SIZE];
 };
 
+/* Different strings, one after another. Zero it to start. */
+struct journal_list {
+	unsigned int used;
+	char text[16384];
+	char end[2]; /* zeros, whatever a case has done to the text */
+};
+
+#define journal_list_for_each(item, list) \
+	for (const char *item = (list)->text; *item; item += strlen(item) + 1)
+
+/* Adds nothing if the string is there already, or if there is no room. */
+PRINTF(2, 3)
+void journal_list_addf(struct journal_list *list, const char *fmt, ...);
+bool journal_list_overflowed(const struct journal_list *list);
+/* Drops what was added since the list had @used that much. */
+void journal_list_truncate(struct journal_list *list, unsigned int used);
+
 /*
  * The private channel of an attempt. The supervisor zeroes it and keeps it in
  * shared memory, so it outlasts a crash. A broken case may have overwritten it.
@@ -37,6 +57,9 @@ struct attempt_journal {
 		[SETTING_SIZE]; /* that it is in, such as "clock=CLOCK_TAI" */
 	unsigned int in_probe; /* 0 once its probes have passed or skipped */
 	struct failures failures;
+	struct journal_list signatures; /* of those failures */
+	/* Such as "clock=CLOCK_TAI". One that was left out has a reason after it. */
+	struct journal_list choices;
 	struct undo_log undo;
 };
 

@@ -62,6 +62,7 @@ static void list_choices(void)
 /* Returns false to end the attempt: as a skip, if every choice was left out. */
 static bool add_axis(const struct dimension *dimension)
 {
+	struct attempt_journal *journal = current_journal();
 	struct axis *axis = array_push(axes, nr_axes);
 	enum attempt_end end;
 	size_t kept = 0;
@@ -74,12 +75,16 @@ static bool add_axis(const struct dimension *dimension)
 		if (end == ATTEMPT_COMPLETED && choice.need)
 			end = attempt_probe_steps(choice.need);
 		if (end == ATTEMPT_COMPLETED) {
+			journal_list_addf(&journal->choices, "%s=%s",
+					  dimension->name, choice.name);
 			axis->choices[kept++] = choice;
 			continue;
 		}
 		if (end == ATTEMPT_SKIPPED && (kept || i + 1 < axis->nr)) {
-			fprintf(stderr, "Left out %s=%s, %s\n", dimension->name,
-				choice.name, current_journal()->reason);
+			journal_list_addf(&journal->choices,
+					  "%s=%s" LEFT_OUT_FOR "%s",
+					  dimension->name, choice.name,
+					  journal->reason);
 			attempt_forget_skip();
 			end = ATTEMPT_COMPLETED;
 		}
@@ -116,7 +121,9 @@ static void run_in_setting(void)
 	fprintf(stderr, "With %s\n", journal->setting);
 	current_case()->run();
 	if (journal->checks == checks && attempt_failures() == failures)
-		attempt_fail("made no check");
+		attempt_note_failure(FAILURE_NO_CHECK,
+				     with_setting("made no check"),
+				     with_setting("made no check"));
 }
 
 /* What cannot be removed stays listed, for the supervisor to report. */

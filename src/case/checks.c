@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arch/arch.h"
+#include "arch/address.h"
 #include "attempt/current.h"
 #include "attempt/defer.h"
 #include "case/checks.h"
@@ -15,9 +15,11 @@
 #include "observe/callers.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/quote.h"
 
 /* A check in a loop over samples would otherwise bury the first failure. */
 #define FAILURES_LOGGED 10
+#define SITES_KEPT 128
 /* Far past any grace period, on a loaded or emulated machine too. */
 #define AWAIT_LIMIT_NS (10 * NSEC_PER_SEC)
 #define AWAIT_PAUSE_NS (100 * NSEC_PER_USEC)
@@ -38,6 +40,8 @@ static struct number_text show(check_number value)
 	if (!(value >= INT64_MIN && value <= UINT64_MAX) ||
 	    value != truncl(value))
 		snprintf(out.text, sizeof(out.text), "%.15Lg", value);
+	else if (value > 0 && may_be_kernel_address((u64)value))
+		snprintf(out.text, sizeof(out.text), HIDDEN_ADDRESS);
 	else if (value <= 0xffff)
 		snprintf(out.text, sizeof(out.text), "%lld", (s64)value);
 	else
@@ -99,24 +103,73 @@ static void log_failure(struct check_site site, const char *reason)
 	errno = saved_errno;
 }
 
+/* The checks that this attempt has made, each once, in order. */
+static struct check_site sites[SITES_KEPT];
+static size_t nr_sites;
+
+/* Notes @site, and returns its place among those that read the same, from 1. */
+static unsigned int place_of(struct check_site site)
+{
+	unsigned int place = 1;
+	size_t i;
+
+	if (!current_journal()->checks && !attempt_failures())
+		nr_sites = 0;
+	for (i = 0; i < nr_sites; i++) {
+		if (sites[i].text != site.text || sites[i].file != site.file)
+			continue;
+		if (sites[i].line == site.line)
+			return place;
+		place++;
+	}
+	if (i < SITES_KEPT) {
+		sites[i] = site;
+		nr_sites = i + 1;
+	}
+	return place;
+}
+
+/* The numbers in the check's own text stay, as they tell it from others. */
+static const char *identity_of(struct check_site site, const char *reason)
+{
+	const char *own = *site.text ? strstr(reason, site.text) : NULL;
+	struct strbuf *identity = case_strbuf();
+	const unsigned int place = own ? place_of(site) : 1;
+
+	if (own) {
+		signature_mask(identity,
+			       case_printf("%.*s", (int)(own - reason),
+					   reason));
+		strbuf_addf(identity, "%s", site.text);
+		if (place > 1)
+			strbuf_addf(identity, " (%u)", place);
+		reason = own + strlen(site.text);
+	}
+	signature_mask(identity, reason);
+	return with_setting(strbuf_str(identity));
+}
+
 void check_failed(struct check_site site, const char *fmt, ...)
 {
+	const char *identity, *reason;
 	unsigned int failures;
-	const char *reason;
 	va_list args;
 
 	va_start(args, fmt);
-	reason = with_setting(defer(free, xvasprintf(fmt, args)));
+	reason = defer(free, xvasprintf(fmt, args));
 	va_end(args);
-	failures = attempt_note_failure(reason);
+	identity = identity_of(site, reason);
+	reason = with_setting(reason);
+	failures = attempt_note_failure(FAILURE_CHECK, identity, reason);
 	if (failures <= FAILURES_LOGGED)
 		log_failure(site, reason);
 	else if (failures == FAILURES_LOGGED + 1)
 		note("More checks failed");
 }
 
-static bool counted(bool holds)
+static bool counted(struct check_site site, bool holds)
 {
+	place_of(site);
 	current_journal()->checks++;
 	return holds;
 }
@@ -125,7 +178,7 @@ bool check_true(struct check_site site, bool holds)
 {
 	if (!holds)
 		check_failed(site, "expected %s", site.text);
-	return counted(holds);
+	return counted(site, holds);
 }
 
 /* Is @value what @negative becomes in an unsigned type? */
@@ -161,7 +214,7 @@ bool compare_numbers(struct check_site site, check_number left,
 			     show(left).text, show(right).text,
 			     by_value[relation] ? ", where a sign was lost" :
 						  "");
-	return counted(holds);
+	return counted(site, holds);
 }
 
 bool compare_with_bounds(struct check_site site, check_number value,
@@ -173,7 +226,7 @@ bool compare_with_bounds(struct check_site site, check_number value,
 		check_failed(site, "expected %s from %s to %s, got %s",
 			     site.text, show(low).text, show(high).text,
 			     show(value).text);
-	return counted(holds);
+	return counted(site, holds);
 }
 
 void (*explain_share)(void);
@@ -192,7 +245,7 @@ bool compare_share(struct check_site site, check_number part,
 			site.text, percent, part, whole);
 	if (!holds && explain_share && attempt_failures() <= FAILURES_LOGGED)
 		explain_share();
-	return counted(holds);
+	return counted(site, holds);
 }
 
 bool check_string(struct check_site site, const char *actual,
@@ -203,7 +256,7 @@ bool check_string(struct check_site site, const char *actual,
 	if (!holds)
 		check_failed(site, "expected %s to be \"%s\", got \"%s\"",
 			     site.text, expected, actual ?: "(null)");
-	return counted(holds);
+	return counted(site, holds);
 }
 
 bool check_substring(struct check_site site, const char *text, const char *part)
@@ -213,7 +266,7 @@ bool check_substring(struct check_site site, const char *text, const char *part)
 	if (!holds)
 		check_failed(site, "expected %s to contain \"%s\"", site.text,
 			     part);
-	return counted(holds);
+	return counted(site, holds);
 }
 
 bool check_bytes(struct check_site site, const void *actual,
@@ -227,15 +280,15 @@ bool check_bytes(struct check_site site, const void *actual,
 				site,
 				"expected that %s, but byte %zu is %#x, not %#x",
 				site.text, i, got[i], want[i]);
-			return counted(false);
+			return counted(site, false);
 		}
 	}
-	return counted(true);
+	return counted(site, true);
 }
 
 void check_pointer(struct check_site site, intptr_t address)
 {
-	if (!counted(address && address != -1))
+	if (!counted(site, address && address != -1))
 		check_failed(site, "%s is %s", site.text,
 			     address ? "MAP_FAILED" : "NULL");
 }
@@ -250,7 +303,7 @@ bool check_errno(struct check_site site, int64_t result, int expected)
 			     errno_name(expected), site.text,
 			     errno_name(actual));
 	}
-	return counted(actual == expected);
+	return counted(site, actual == expected);
 }
 
 int64_t check_setup(struct check_site site, int64_t result)
@@ -271,7 +324,7 @@ bool check_call(struct check_site site, struct call_result result, int expected)
 		site,
 		"expected %s from %s, got -1 and errno %s without sys_result()",
 		errno_name(expected), site.text, errno_name(result.libc_errno));
-	return counted(false);
+	return counted(site, false);
 }
 
 int64_t check_setup_call(struct check_site site, struct call_result result)

@@ -8,6 +8,7 @@
 #include "observe/attr_names.h"
 #include "observe/resolver.h"
 #include "observe/transcript_text.h"
+#include "util/quote.h"
 
 #define ERRNO_MAX 4095
 
@@ -50,7 +51,11 @@ static void add_result(struct strbuf *out, s64 result)
 	if (error)
 		strbuf_addf(out, " = -%s", error);
 	else
-		strbuf_addf(out, result > UINT32_MAX ? " = %#llx" : " = %lld",
+		strbuf_addf(out,
+			    result > UINT32_MAX ||
+					    may_be_kernel_address(result) ?
+				    " = %#llx" :
+				    " = %lld",
 			    result);
 }
 
@@ -66,7 +71,7 @@ static void add_symbol(struct strbuf *out, struct resolver *resolver,
 {
 	const char *symbol =
 		is_kernel_address(address) ?
-			UNKNOWN_NAME :
+			HIDDEN_ADDRESS :
 			resolve(resolver, getpid(), 0, address).symbol;
 
 	if (strcmp(symbol, UNKNOWN_NAME) != 0)
@@ -137,7 +142,12 @@ static void add_record(struct strbuf *out, const struct line *line,
 	add_field(out, "id", record->id ?: record->identifier);
 	if (record->type == PERF_RECORD_SAMPLE && record->sample.ip) {
 		strbuf_addf(out, " ip=");
-		add_symbol(out, resolver, record->sample.ip);
+		/* On s390, only the mode tells. */
+		add_symbol(out, resolver,
+			   (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
+					   PERF_RECORD_MISC_USER ?
+				   record->sample.ip :
+				   ~0ULL);
 	}
 	add_body(out, record);
 	if (line->deed->text[0])
@@ -197,7 +207,10 @@ static void add_line(struct strbuf *out, const struct line *line,
 	case DEED_ORDER:
 		strbuf_addf(out, "task %lld calls ", args[0]);
 		add_symbol(out, resolver, args[1]);
-		strbuf_addf(out, "(%lld)", args[2]);
+		strbuf_addf(out,
+			    may_be_kernel_address(args[2]) ? "(%#llx)" :
+							     "(%lld)",
+			    args[2]);
 		return;
 	case DEED_RETURN:
 		strbuf_addf(out, "task %lld returns", args[0]);

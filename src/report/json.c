@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "attempt/signature.h"
 #include "report/json.h"
 #include "report/report.h"
 #include "util/clock.h"
@@ -80,6 +81,24 @@ static void put_list(struct json_object *object, const char *key,
 		json_object_array_add(array, new_text(list->items[i],
 						      strlen(list->items[i])));
 	json_object_object_add(object, key, array);
+}
+
+static void put_signature(struct json_object *object, const char *signature)
+{
+	json_object_object_add(object, "kind",
+			       new_text(signature,
+					signature_kind_len(signature)));
+	put_string(object, "signature", signature);
+}
+
+static void put_signatures(struct json_object *object,
+			   const struct word_list *all)
+{
+	if (all->nr)
+		put_signature(object, all->items[0]);
+	if (all->nr > 1)
+		put_list(object, "other_signatures",
+			 &(struct word_list){ all->items + 1, all->nr - 1 });
 }
 
 static struct json_object *new_case(const struct entry *entry)
@@ -171,6 +190,8 @@ static void json_begin(const struct report *report, struct sink *sink)
 	put_count(object, "repeats", origin->repeats);
 	put_list(object, "selectors", &origin->selectors);
 	put_list(object, "skips", &origin->skips);
+	put_list(object, "required", &origin->required);
+	put_count(object, "selection", origin->selection);
 	emit(&sink->pending, object);
 }
 
@@ -212,6 +233,11 @@ static void json_finished(struct sink *sink, const struct result *result)
 	put_string(object, "reason", strbuf_str(&result->reason));
 	put_count(object, "repeat", result->repeat);
 	put_count(object, "checks", result->checks);
+	put_signatures(object, &result->signatures);
+	if (result->choices.nr)
+		put_list(object, "choices", &result->choices);
+	if (result->left_out.nr)
+		put_list(object, "left_out", &result->left_out);
 	if (result->known_failure)
 		put_bool(object, "known_failure", true);
 	if (result->unexpected_pass)
@@ -230,18 +256,26 @@ static void json_finished(struct sink *sink, const struct result *result)
 	emit(&sink->pending, object);
 }
 
+static void json_warning(struct sink *sink,
+			 const struct kernel_warning *warning)
+{
+	struct json_object *object;
+
+	if (warning->resumed)
+		return;
+	object = json_object_new_object();
+	put_if_any(object, "kernel_warning", &warning->text);
+	put_bool(object, "fails_run", warning->fails_run);
+	put_signature(object, warning->signature.data);
+	emit(&sink->pending, object);
+}
+
 static void json_end(const struct report *report, struct sink *sink,
 		     const struct ending *ending)
 {
 	const struct totals *totals = &report->totals;
 	struct json_object *object, *counts = json_object_new_object();
 
-	for (size_t i = 0; i < ending->nr_warnings; i++) {
-		object = json_object_new_object();
-		put_if_any(object, "kernel_warning", &ending->warnings[i].text);
-		put_bool(object, "fails_run", ending->warnings[i].fails_run);
-		emit(&sink->pending, object);
-	}
 	for (size_t i = 0; i < ending->nr_unmet; i++) {
 		object = json_object_new_object();
 		put_string(object, "unmet_need", ending->unmet[i].name);
@@ -266,5 +300,6 @@ const struct format json_format = {
 	.begin = json_begin,
 	.started = json_started,
 	.finished = json_finished,
+	.warning = json_warning,
 	.end = json_end,
 };

@@ -22,7 +22,7 @@
 static const char declaration[] =
 	"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 static const char closing_tags[] = "  </testsuite>\n</testsuites>\n";
-static off_t body_end;
+static off_t body_end, file_end;
 static struct strbuf held_body; /* for a pipe */
 
 static void add_attribute(struct strbuf *out, const char *name,
@@ -87,6 +87,20 @@ static void hold(const struct report *report, struct sink *sink,
 	strbuf_release(&held_body);
 }
 
+/* Blanks may follow a document, so a disk that fills here spoils nothing. */
+static void reserve(struct sink *sink, off_t end)
+{
+	const struct strbuf text = sink->pending;
+
+	if (end <= file_end)
+		return;
+	sink->pending = (struct strbuf){};
+	strbuf_addf(&sink->pending, "%*s", (int)(end - file_end), "");
+	sink_flush_at(sink, file_end);
+	sink->pending = text;
+	file_end = end;
+}
+
 /*
  * Adds what is pending to the body of a regular file, and leaves it whole. Until
  * the run has @ended, the file says what is true if the machine dies now.
@@ -95,19 +109,22 @@ static void commit(const struct report *report, struct sink *sink,
 		   unsigned int errors, bool ended)
 {
 	const off_t offset = body_end;
+	struct strbuf *out = &sink->pending;
+	off_t end;
 
 	if (!sink->rewritable) {
 		hold(report, sink, errors, ended);
 		return;
 	}
-	body_end += (off_t)sink->pending.len;
+	body_end += (off_t)out->len;
 	if (!ended)
-		add_error(&sink->pending, COMPLETENESS,
-			  "the run has not ended");
-	strbuf_addf(&sink->pending, "%s", closing_tags);
+		add_error(out, COMPLETENESS, "the run has not ended");
+	strbuf_addf(out, "%s", closing_tags);
+	end = offset + (off_t)out->len;
+	reserve(sink, end);
 	sink_flush_at(sink, offset);
 	if (ended)
-		sink_truncate(sink);
+		sink_cut(sink, end);
 	add_opening(report, sink, errors + !ended);
 	sink_flush_at(sink, 0);
 }
@@ -126,7 +143,7 @@ static void junit_begin(const struct report *report, struct sink *sink)
 	const struct machine *machine = &report->origin->machine;
 	struct strbuf *out = &sink->pending;
 
-	body_end = 0;
+	body_end = file_end = 0;
 	if (sink->rewritable) {
 		add_opening(report, sink, 0);
 	} else {
@@ -157,11 +174,16 @@ static void add_output(struct strbuf *out, const struct result *result)
 static void junit_result(const struct report *report, struct sink *sink,
 			 const struct result *result)
 {
-	struct strbuf *out = &sink->pending;
+	struct strbuf *out = &sink->pending, name = {};
 
+	/* Of the results with one name, GitLab keeps only one. */
+	strbuf_addf(&name, "%s", result->entry->test->description);
+	if (result->repeat > 1)
+		strbuf_addf(&name, " (run %u)", result->repeat);
 	strbuf_addf(out, "    <testcase");
 	add_attribute(out, "classname", result->entry->suite->description);
-	add_attribute(out, "name", result->entry->test->description);
+	add_attribute(out, "name", name.data);
+	strbuf_release(&name);
 	add_time(out, result->ns);
 	strbuf_add(out, ">", 1);
 	if (result->status == STATUS_SKIPPED) {

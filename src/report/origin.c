@@ -30,4 +30,5 @@ void origin_release(struct origin *origin)
 	machine_release(&origin->machine);
 	word_list_release(&origin->selectors);
 	word_list_release(&origin->skips);
+	word_list_release(&origin->required);
 }

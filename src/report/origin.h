@@ -13,6 +13,8 @@ struct origin {
 	unsigned int shard, nr_shards;
 	unsigned int repeats;
 	struct word_list selectors, skips;
+	struct word_list required;
+	u32 selection; /* a checksum of the cases of all shards, or 0 */
 };
 
 /* Sets the start time to now. */

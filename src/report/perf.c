@@ -159,6 +159,13 @@ static void perf_result(const struct report *report, struct sink *sink,
 	}
 }
 
+static void perf_warning(struct sink *sink,
+			 const struct kernel_warning *warning)
+{
+	strbuf_addf(&sink->pending, "Kernel warning during the run\n");
+	defuse_block(&sink->pending, LOG_PREFIX, &warning->text);
+}
+
 static void perf_end(const struct report *report, struct sink *sink,
 		     const struct ending *ending)
 {
@@ -168,10 +175,9 @@ static void perf_end(const struct report *report, struct sink *sink,
 	end_suite(report, out);
 	summary_print(&summary, report, out);
 	for (size_t i = 0; i < ending->nr_warnings; i++) {
-		const struct kernel_warning *warning = &ending->warnings[i];
-
-		strbuf_addf(out, "Kernel warning during the run\n");
-		defuse_block(out, LOG_PREFIX, &warning->text);
+		strbuf_addf(out, "Kernel warning above, ");
+		defuse_line(out, ending->warnings[i].signature.data);
+		strbuf_addf(out, "\n");
 	}
 	/* Some scrapers ignore the exit status, and look only for this word. */
 	if (ending_blames_kernel(ending))
@@ -194,6 +200,7 @@ static void perf_end(const struct report *report, struct sink *sink,
 
 const struct format perf_format = {
 	.begin = perf_begin,
+	.warning = perf_warning,
 	.result = perf_result,
 	.end = perf_end,
 };

@@ -14,21 +14,24 @@ static const struct format *const formats[NR_FORMATS] = {
 };
 
 /* Calls @hook of each open format. The arguments may name its `sink`. */
-#define call_formats(report, hook, ...)                           \
-	do {                                                      \
-		for (size_t id = 0; id < NR_FORMATS; id++) {      \
-			struct sink *sink = &(report)->sinks[id]; \
-			if (!sink->name || !formats[id]->hook)    \
-				continue;                         \
-			progress_erase();                         \
-			formats[id]->hook(__VA_ARGS__);           \
-			sink_flush(sink);                         \
-		}                                                 \
+#define call_formats(report, hook, ...)                                   \
+	do {                                                              \
+		for (size_t id = 0; id < NR_FORMATS; id++) {              \
+			struct sink *sink = &(report)->sinks[id];         \
+			if (!sink->name || !formats[id]->hook ||          \
+			    ((report)->provisional && !sink->rewritable)) \
+				continue;                                 \
+			progress_erase();                                 \
+			formats[id]->hook(__VA_ARGS__);                   \
+			sink_flush(sink);                                 \
+		}                                                         \
 	} while (0)
 
 int report_open(struct report *report, const struct report_options *options,
-		const struct plan *plan)
+		const struct plan *plan, struct sink *page)
 {
+	bool (*const open_junit)(struct sink * sink, const char *path) =
+		options->junit_is_default ? sink_open_default : sink_open;
 	struct sink *sinks = report->sinks;
 
 	*report = (struct report){ .options = options, .plan = plan };
@@ -42,31 +45,33 @@ int report_open(struct report *report, const struct report_options *options,
 		return -EIO;
 	if (options->json && !sink_open(&sinks[FORMAT_JSON], options->json))
 		return -EIO;
-	if (options->junit && !sink_open(&sinks[FORMAT_JUNIT], options->junit))
+	if (options->junit && !open_junit(&sinks[FORMAT_JUNIT], options->junit))
 		return -EIO;
 	for (size_t i = 0; i < NR_FORMATS; i++) {
-		for (size_t j = 0; j < i; j++) {
-			if (!sink_collides(&sinks[i], &sinks[j]))
-				continue;
+		bool collides = sink_collides(&sinks[i], page);
+
+		for (size_t j = i + 1; j < NR_FORMATS; j++)
+			collides |= sink_collides(&sinks[i], &sinks[j]);
+		if (collides) {
 			complain("two reports cannot both go to %s",
-				 sinks[j].name);
+				 sinks[i].name);
 			return -EINVAL;
 		}
+		if (!sink_lock(&sinks[i]))
+			return -EIO;
 	}
-	return 0;
+	return sink_lock(page) ? 0 : -EIO;
 }
 
 bool report_begin(struct report *report)
 {
-	struct sink *resumed = &report->sinks[FORMAT_RESUMED];
+	const off_t kept =
+		(off_t)(report->earlier.offset + report->earlier.size);
 	bool written = true;
 
 	report->start_ns = monotonic_ns();
-	if (resumed->name)
-		sink_flush_at(resumed, (off_t)(report->earlier.offset +
-					       report->earlier.size));
 	for (size_t i = 0; i < NR_FORMATS; i++)
-		sink_truncate(&report->sinks[i]);
+		sink_cut(&report->sinks[i], i == FORMAT_RESUMED ? kept : 0);
 	call_formats(report, begin, report, sink);
 	/* So that no crash leaves the green file of an earlier run. */
 	sink_sync(&report->sinks[FORMAT_JUNIT]);
@@ -85,6 +90,12 @@ void report_started(struct report *report, const struct entry *entry,
 void report_finished(struct report *report, const struct result *result)
 {
 	call_formats(report, finished, sink, result);
+}
+
+void report_warning(struct report *report, const struct kernel_warning *warning)
+{
+	call_formats(report, warning, sink, warning);
+	report_sync(report);
 }
 
 void report_result(struct report *report, const struct result *result)

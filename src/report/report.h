@@ -18,6 +18,7 @@ struct report_options {
 	const char *resume;
 	const char *json; /* a path, or NULL */
 	const char *junit;
+	bool junit_is_default; /* the user did not choose that name */
 	const char *rerun; /* the command to which a case's name is added */
 };
 
@@ -26,6 +27,7 @@ struct plan {
 	const struct entry *entries;
 	size_t nr;
 	unsigned int repeats;
+	u32 selection; /* as in struct origin */
 };
 
 enum format_id {
@@ -49,6 +51,7 @@ struct report {
 	} earlier;
 	struct totals totals; /* of the results that have been printed */
 	u64 start_ns;
+	bool provisional; /* only files are written, and they will begin again */
 	struct sink sinks[NR_FORMATS];
 };
 
@@ -59,6 +62,9 @@ struct format {
 			unsigned int repeat, bool suspect);
 	/* As soon as a case ends. */
 	void (*finished)(struct sink *sink, const struct result *result);
+	/* As soon as it is seen. The ending has them all. */
+	void (*warning)(struct sink *sink,
+			const struct kernel_warning *warning);
 	/* Later and in table order, unless results are streamed. */
 	void (*result)(const struct report *report, struct sink *sink,
 		       const struct result *result);
@@ -68,15 +74,20 @@ struct format {
 
 extern const struct format json_format, junit_format, tap_format, perf_format;
 
-/* Returns 0, -EINVAL if two reports share a file, or -EIO; it has complained. */
+/*
+ * Returns 0, -EINVAL if two reports or a report and the @page share a file, or
+ * -EIO; it has complained.
+ */
 int report_open(struct report *report, const struct report_options *options,
-		const struct plan *plan);
+		const struct plan *plan, struct sink *page);
 /* Returns false if a report cannot be written. */
 bool report_begin(struct report *report);
 /* A @suspect was running when the machine died. */
 void report_started(struct report *report, const struct entry *entry,
 		    unsigned int repeat, bool suspect);
 void report_finished(struct report *report, const struct result *result);
+void report_warning(struct report *report,
+		    const struct kernel_warning *warning);
 void report_result(struct report *report, const struct result *result);
 void report_end(struct report *report, const struct ending *ending);
 /* Returns once what has been written would outlast a crash of the machine. */

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/result.h"
+#include "util/alloc.h"
 
 const char *status_name(enum status status)
 {
@@ -33,6 +35,27 @@ bool ending_blames_kernel(const struct ending *ending)
 	return false;
 }
 
+bool ending_lacks(const struct ending *ending, const char *need)
+{
+	for (size_t i = 0; i < ending->nr_unmet; i++) {
+		if (!strcmp(ending->unmet[i].name, need))
+			return true;
+	}
+	return false;
+}
+
+void ending_add_unmet(struct ending *ending, const struct ending *other)
+{
+	for (size_t i = 0; i < other->nr_unmet; i++) {
+		struct unmet_need copy = { .name = other->unmet[i].name };
+
+		if (ending_lacks(ending, copy.name))
+			continue;
+		strbuf_addf(&copy.reason, "%s", other->unmet[i].reason.data);
+		*array_push(ending->unmet, ending->nr_unmet) = copy;
+	}
+}
+
 void ending_release(struct ending *ending)
 {
 	for (size_t i = 0; i < ending->nr_unmet; i++)
@@ -47,9 +70,15 @@ void ending_release(struct ending *ending)
 			&(result)->transcript                            \
 	}
 
+#define LISTS_OF(result)                                                       \
+	{                                                                      \
+		&(result)->signatures, &(result)->choices, &(result)->left_out \
+	}
+
 void result_copy(struct result *to, const struct result *from)
 {
 	struct strbuf *const texts[] = TEXTS_OF(to);
+	struct word_list *const lists[] = LISTS_OF(to);
 
 	*to = *from;
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
@@ -58,12 +87,21 @@ void result_copy(struct result *to, const struct result *from)
 		*texts[i] = (struct strbuf){};
 		strbuf_add(texts[i], strbuf_str(&shared), shared.len);
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		const struct word_list shared = *lists[i];
+
+		*lists[i] = (struct word_list){};
+		word_list_append(lists[i], &shared);
+	}
 }
 
 void result_release(struct result *result)
 {
 	struct strbuf *const texts[] = TEXTS_OF(result);
+	struct word_list *const lists[] = LISTS_OF(result);
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
 		strbuf_release(texts[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		word_list_release(lists[i]);
 }

@@ -4,7 +4,8 @@
 #define REPORT_RESULT_H
 
 #include "attempt/table.h"
-#include "util/strbuf.h"
+#include "report/warning.h"
+#include "util/word_list.h"
 
 enum xfail_source {
 	XFAIL_LISTED, /* by --xfail */
@@ -47,6 +48,9 @@ struct known_bug {
 	const char *reproducer; /* or NULL */
 };
 
+/* The note that holds the reason of a known failure. */
+#define EXCUSED_NOTE "it failed: "
+
 /* One run of a case. Only @log and @bug may hold any byte. */
 struct result {
 	const struct entry *entry;
@@ -67,12 +71,10 @@ struct result {
 	struct strbuf notes; /* lines from the runner, shown with the verdict */
 	struct strbuf log; /* empty unless it is to be shown */
 	struct strbuf transcript; /* of a failure */
-};
-
-/* A kernel warning or a new taint. */
-struct kernel_warning {
-	struct strbuf text;
-	bool fails_run; /* it comes from perf, BPF or tracing code */
+	struct word_list signatures; /* of a failure, excused or not */
+	struct word_list
+		choices; /* that it ran with, such as "clock=CLOCK_TAI" */
+	struct word_list left_out; /* the others, each with ", " and why */
 };
 
 struct totals {
@@ -92,7 +94,7 @@ struct unmet_need {
 /* How the run ended. */
 struct ending {
 	const char *stopped; /* why cases were left unrun, or NULL */
-	const struct kernel_warning *warnings;
+	struct kernel_warning *warnings;
 	size_t nr_warnings;
 	struct unmet_need *unmet;
 	size_t nr_unmet;
@@ -102,6 +104,9 @@ const char *status_name(enum status status);
 /* The option that names @tool, such as "--perf", or NULL. */
 const char *tool_option(enum suite_tool tool);
 bool ending_blames_kernel(const struct ending *ending);
+/* Adds copies of the needs of @other that @ending does not list. */
+void ending_add_unmet(struct ending *ending, const struct ending *other);
+bool ending_lacks(const struct ending *ending, const char *need);
 void ending_release(struct ending *ending);
 /* @to must hold nothing. */
 void result_copy(struct result *to, const struct result *from);

@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
@@ -50,10 +52,30 @@ static void sync_directory_of(const char *path)
 	free(copy);
 }
 
-bool sink_open(struct sink *sink, const char *path)
+static bool open_file(struct sink *sink, const char *path, int flags)
 {
 	struct stat st;
 
+	*sink = (struct sink){ .name = path };
+	sink->fd = private_fd(open(
+		path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC | flags, 0666));
+	if (sink->fd < 0 || fstat(sink->fd, &st)) {
+		sink_fail(sink, errno);
+		return false;
+	}
+	/* Where protected_hardlinks is off, anyone can link to any file. */
+	if (flags & O_NOFOLLOW && st.st_nlink > 1) {
+		sink_fail(sink, EMLINK);
+		return false;
+	}
+	sink->rewritable = S_ISREG(st.st_mode);
+	if (sink->rewritable && !st.st_size)
+		sync_directory_of(path);
+	return true;
+}
+
+bool sink_open(struct sink *sink, const char *path)
+{
 	/* Opening these again would lose the position of a redirection. */
 	if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
 		sink_standard(sink, STDOUT_FILENO);
@@ -63,23 +85,47 @@ bool sink_open(struct sink *sink, const char *path)
 		sink_standard(sink, STDERR_FILENO);
 		return true;
 	}
-	*sink = (struct sink){ .name = path };
-	sink->fd = private_fd(
-		open(path, O_WRONLY | O_CREAT | O_NOCTTY | O_CLOEXEC, 0666));
-	if (sink->fd < 0 || fstat(sink->fd, &st)) {
-		sink_fail(sink, errno);
-		return false;
-	}
-	sink->rewritable = S_ISREG(st.st_mode);
-	if (sink->rewritable && !st.st_size)
-		sync_directory_of(path);
-	return true;
+	return open_file(sink, path, 0);
 }
 
-void sink_truncate(struct sink *sink)
+/* Through a descriptor, so that the link cannot be swapped after the check. */
+bool sink_open_default(struct sink *sink, const char *path)
+{
+	const int link = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	static char target[PATH_MAX];
+	struct stat st = {};
+	ssize_t len = -1;
+
+	if (link >= 0) {
+		if (!fstat(link, &st) && st.st_uid == geteuid())
+			len = readlinkat(link, "", target, sizeof(target) - 1);
+		close(link);
+	}
+	if (len > 0) {
+		target[len] = '\0';
+		return sink_open(sink, target);
+	}
+	if (S_ISLNK(st.st_mode))
+		return complain(
+			"cannot write %s: it is another user's symbolic link",
+			path);
+	return open_file(sink, path, O_NOFOLLOW);
+}
+
+bool sink_lock(struct sink *sink)
+{
+	if (!sink->rewritable || !flock(sink->fd, LOCK_EX | LOCK_NB) ||
+	    errno != EWOULDBLOCK)
+		return true;
+	sink->error = EBUSY;
+	return complain("cannot write %s: another program is writing it",
+			sink->name);
+}
+
+void sink_cut(struct sink *sink, off_t size)
 {
 	if (sink->rewritable && !sink->error &&
-	    ftruncate(sink->fd, lseek(sink->fd, 0, SEEK_CUR)))
+	    (ftruncate(sink->fd, size) || lseek(sink->fd, size, SEEK_SET) < 0))
 		sink_fail(sink, errno);
 }
 

@@ -18,10 +18,14 @@ struct sink {
 void sink_standard(struct sink *sink, int fd);
 /* It writes nowhere, so everything stays pending until it is closed. */
 void sink_memory(struct sink *sink);
-/* "-" is stdout. A file keeps its contents until sink_truncate(). */
+/* "-" is stdout. A file keeps its contents until sink_cut(). */
 bool sink_open(struct sink *sink, const char *path);
-/* Drops what lies beyond the last write: at first, everything. */
-void sink_truncate(struct sink *sink);
+/* For a name that the runner chose, where another user may have put a link. */
+bool sink_open_default(struct sink *sink, const char *path);
+/* Keeps other runners from writing the file, or complains that one does. */
+bool sink_lock(struct sink *sink);
+/* Keeps only @size bytes of a file, and goes on after them. */
+void sink_cut(struct sink *sink, off_t size);
 /* Would the two overwrite or garble each other? */
 bool sink_collides(const struct sink *a, const struct sink *b);
 

@@ -14,6 +14,7 @@ struct tally {
 	char *failure; /* the first reason of each kind */
 	char *skip;
 	const char *bug; /* that the first failure matches, or NULL */
+	struct word_list left_out; /* of the first result that has any */
 	bool whole_suite;
 	bool unexpected_pass;
 };
@@ -36,6 +37,8 @@ void summary_add(struct summary *summary, const struct result *result)
 	}
 	if (result->status == STATUS_SKIPPED && !tally->skip)
 		tally->skip = xstrdup(strbuf_str(&result->reason));
+	if (!tally->left_out.nr)
+		word_list_append(&tally->left_out, &result->left_out);
 	tally->whole_suite = result->whole_suite;
 	tally->unexpected_pass |= result->unexpected_pass;
 }
@@ -103,6 +106,31 @@ static void print_cause(struct summary *summary, const struct entry *entries,
 	free(cause);
 }
 
+/* A line for each cause. -v and the JSON name the settings. */
+static void print_left_out(const struct summary *summary, struct strbuf *out)
+{
+	struct word_list causes = {};
+
+	for (size_t i = 0; i < summary->nr; i++) {
+		const struct word_list *items = &summary->tallies[i].left_out;
+
+		for (size_t j = 0; j < items->nr; j++) {
+			const char *cause = strstr(items->items[j], ", ");
+
+			word_list_put(&causes,
+				      cause ? cause + 2 : items->items[j]);
+		}
+	}
+	if (causes.nr)
+		strbuf_addf(out, "\nCauses of settings that were left out\n");
+	for (size_t i = 0; i < causes.nr; i++) {
+		strbuf_addf(out, "  ");
+		defuse_field(out, causes.items[i]);
+		strbuf_addf(out, "\n");
+	}
+	word_list_release(&causes);
+}
+
 void summary_print(struct summary *summary, const struct report *report,
 		   struct strbuf *out)
 {
@@ -116,6 +144,7 @@ void summary_print(struct summary *summary, const struct report *report,
 		if (summary->tallies[i].skip)
 			print_cause(summary, entries, i, out);
 	}
+	print_left_out(summary, out);
 	if (totals->unexpected_passes)
 		strbuf_addf(out, "\nUnexpected passes\n");
 	for (size_t i = 0; i < summary->nr; i++) {
@@ -164,6 +193,7 @@ void summary_release(struct summary *summary)
 	for (size_t i = 0; i < summary->nr; i++) {
 		free(summary->tallies[i].failure);
 		free(summary->tallies[i].skip);
+		word_list_release(&summary->tallies[i].left_out);
 	}
 	free(summary->tallies);
 	*summary = (struct summary){};

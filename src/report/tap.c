@@ -6,9 +6,16 @@
 /* After a bare "# ", kselftest's parsers would find nested results in a log. */
 #define LOG_PREFIX "# | "
 
+static u64 nr_lines;
+
+static u64 nr_planned(const struct report *report)
+{
+	return (u64)report->plan->nr * report->plan->repeats;
+}
+
 static void tap_begin(const struct report *report, struct sink *sink)
 {
-	const u64 nr = (u64)report->plan->nr * report->plan->repeats;
+	const u64 nr = nr_planned(report);
 	const struct machine *machine = &report->origin->machine;
 
 	strbuf_addf(&sink->pending, "TAP version 13\n1..%llu%s\n", nr,
@@ -30,23 +37,41 @@ static void add_diagnostics(const struct report *report, struct strbuf *out,
 		defuse_block(out, LOG_PREFIX, &result->transcript);
 }
 
+/*
+ * The last result waits for the end. What fails the run as a whole comes before
+ * it, as a KTAP parser reads no more results than the plan promised.
+ */
+static struct result last_result;
+
 /* KTAP has diagnostics before their result, but Linaro's parser looks after it. */
-static void tap_result(const struct report *report, struct sink *sink,
+static void add_result(const struct report *report, struct strbuf *out,
 		       const struct result *result)
 {
-	const u64 *count = report->totals.count;
-	struct strbuf *out = &sink->pending;
-
 	if (!report->options->trailing_logs)
 		add_diagnostics(report, out, result);
 	strbuf_addf(out, "%s %llu %s%s\n",
 		    result->status == STATUS_FAILED ? "not ok" : "ok",
-		    count[STATUS_SUCCESS] + count[STATUS_FAILED] +
-			    count[STATUS_SKIPPED],
-		    result->entry->name,
-		    result->status == STATUS_SKIPPED ? " # SKIP" : "");
+		    ++nr_lines, result->entry->name,
+		    result->known_failure	     ? " # XFAIL" :
+		    result->status == STATUS_SKIPPED ? " # SKIP" :
+						       "");
 	if (report->options->trailing_logs)
 		add_diagnostics(report, out, result);
+}
+
+static void tap_result(const struct report *report, struct sink *sink,
+		       const struct result *result)
+{
+	if (nr_lines + 1 == nr_planned(report))
+		result_copy(&last_result, result);
+	else
+		add_result(report, &sink->pending, result);
+}
+
+static void tap_warning(struct sink *sink, const struct kernel_warning *warning)
+{
+	strbuf_addf(&sink->pending, "# Kernel warning during the run\n");
+	defuse_block(&sink->pending, LOG_PREFIX, &warning->text);
 }
 
 static void tap_end(const struct report *report, struct sink *sink,
@@ -57,12 +82,18 @@ static void tap_end(const struct report *report, struct sink *sink,
 	const u64 xpass = report->totals.unexpected_passes;
 	struct strbuf *out = &sink->pending;
 
-	for (size_t i = 0; i < ending->nr_warnings; i++) {
-		strbuf_addf(out, "# Kernel warning during the run\n");
-		defuse_block(out, LOG_PREFIX, &ending->warnings[i].text);
-	}
+	if (ending_blames_kernel(ending))
+		strbuf_addf(out, "not ok %llu " WARNING_NAME "\n", ++nr_lines);
 	for (size_t i = 0; i < ending->nr_unmet; i++)
-		strbuf_addf(out, "# %s\n", ending->unmet[i].reason.data);
+		strbuf_addf(out, "# %s\nnot ok %llu require.%s\n",
+			    ending->unmet[i].reason.data, ++nr_lines,
+			    ending->unmet[i].name);
+	if (ending->stopped)
+		strbuf_addf(out, "not ok %llu run.complete\n", ++nr_lines);
+	if (last_result.entry)
+		add_result(report, out, &last_result);
+	result_release(&last_result);
+	last_result.entry = NULL;
 	strbuf_addf(
 		out,
 		"# Totals: pass:%llu fail:%llu xfail:%llu xpass:%llu skip:%llu error:0\n",
@@ -78,6 +109,7 @@ static void tap_end(const struct report *report, struct sink *sink,
 
 const struct format tap_format = {
 	.begin = tap_begin,
+	.warning = tap_warning,
 	.result = tap_result,
 	.end = tap_end,
 };

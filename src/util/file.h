@@ -21,4 +21,6 @@ int file_read_long(int dirfd, const char *path, long *value);
 /* Appends to an existing file: truncating a tracefs list would empty it. */
 int file_append(int dirfd, const char *path, const char *text);
 
+bool same_regular_file(const char *a, const char *b);
+
 #endif

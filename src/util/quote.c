@@ -1,7 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "util/quote.h"
+
+/* A negative number down to this is an error or a marker, and no address. */
+#define SMALL_NEGATIVE (-(1LL << 20))
+
+bool may_be_kernel_address(u64 value)
+{
+	const unsigned int top = value >> 48;
+
+	/* The stack of a 32-bit task lies just below the kernel. */
+	if (sizeof(long) == sizeof(u32) && value < (u32)SMALL_NEGATIVE)
+		return value > getauxval(AT_EXECFN);
+#ifdef __s390x__
+	/* Its kernel, like the stack of a task, ends the third level of tables. */
+	if (value >> 40 == 3)
+		return true;
+#endif
+	/* With five levels of tables, with a tag of arm64, or on POWER. */
+	return value < (u64)SMALL_NEGATIVE &&
+	       (top >= 0xff00 || (top & 0xf0ff) == 0xf0ff || top >> 4 == 0xc00);
+}
+
+/* The length of the word at @text if it is a kernel address, or 0. */
+static size_t address_len(const char *text, size_t left)
+{
+	const size_t prefix = left > 2 && !strncasecmp(text, "0x", 2) ? 2 : 0;
+	char word[sizeof("18446744073709551615")] = "", *end;
+	size_t len = prefix;
+	u64 value;
+
+	for (; len < left && isalnum((u8)text[len]); len++) {
+		if (len - prefix == sizeof(word) - 1)
+			return 0;
+		word[len - prefix] = text[len];
+	}
+	if (len - prefix == sizeof(word) - 1)
+		value = strtoull(word, &end, 10);
+	else if (prefix || len == 16 || len == 2 * sizeof(long))
+		value = strtoull(word, &end, 16);
+	else
+		return 0;
+	return !*end && may_be_kernel_address(value) ? len : 0;
+}
+
+/* These would show the text around them in another order. */
+static bool is_bidi_control(u32 code)
+{
+	return code == 0x61c || code == 0x200e || code == 0x200f ||
+	       (code >= 0x202a && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
 
 static bool is_printable(u32 code)
 {
@@ -10,7 +63,7 @@ static bool is_printable(u32 code)
 	/* Some parsers split lines at the C1 controls, U+2028 and U+2029. */
 	if ((code >= 0x7f && code <= 0x9f) || code == 0x2028 || code == 0x2029)
 		return false;
-	if (code >= 0xd800 && code <= 0xdfff)
+	if ((code >= 0xd800 && code <= 0xdfff) || is_bidi_control(code))
 		return false;
 	return code != 0xfffe && code != 0xffff && code <= 0x10ffff;
 }
@@ -42,9 +95,15 @@ void quote_text(struct strbuf *out, const char *text, size_t len)
 	const u8 *bytes = (const u8 *)text;
 
 	for (size_t i = 0; i < len;) {
-		const size_t size = printable_len(bytes + i, len - i);
+		const size_t address = i && isalnum(bytes[i - 1]) ?
+					       0 :
+					       address_len(text + i, len - i);
+		const size_t size = address ?:
+					      printable_len(bytes + i, len - i);
 
-		if (size)
+		if (address)
+			strbuf_addf(out, HIDDEN_ADDRESS);
+		else if (size)
 			strbuf_add(out, text + i, size);
 		else if (text[i] != '\r' || i + 1 == len || text[i + 1] != '\n')
 			strbuf_addf(out, "\\x%02x", bytes[i]);

@@ -5,9 +5,14 @@
 
 #include "util/strbuf.h"
 
+/* Reports get published, and one address of the kernel would defeat KASLR. */
+#define HIDDEN_ADDRESS "[kernel address]"
+bool may_be_kernel_address(u64 value);
+
 /*
  * Appends @text as UTF-8 that is valid in XML too. Tabs and newlines stay, CRLF
- * becomes a newline, and other control or invalid bytes are spelled \xNN.
+ * becomes a newline, and other control or invalid bytes are spelled \xNN. A
+ * number that may be a kernel address becomes HIDDEN_ADDRESS.
  */
 void quote_text(struct strbuf *out, const char *text, size_t len);
 /* Likewise, but on one line: tabs and newlines become spaces. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "util/word_list.h"
@@ -14,6 +15,21 @@ char *word_list_addf(struct word_list *list, const char *fmt, ...)
 	va_end(args);
 	*array_push(list->items, list->nr) = word;
 	return word;
+}
+
+bool word_list_has(const struct word_list *list, const char *word)
+{
+	for (size_t i = 0; i < list->nr; i++) {
+		if (!strcmp(list->items[i], word))
+			return true;
+	}
+	return false;
+}
+
+void word_list_put(struct word_list *list, const char *word)
+{
+	if (!word_list_has(list, word))
+		word_list_addf(list, "%s", word);
 }
 
 void word_list_append(struct word_list *list, const struct word_list *more)

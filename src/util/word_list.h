@@ -12,6 +12,9 @@ struct word_list {
 
 /* Returns the new string. */
 PRINTF(2, 3) char *word_list_addf(struct word_list *list, const char *fmt, ...);
+/* Adds @word unless it is there. */
+void word_list_put(struct word_list *list, const char *word);
+bool word_list_has(const struct word_list *list, const char *word);
 void word_list_append(struct word_list *list, const struct word_list *more);
 void word_list_release(struct word_list *list);
 

@@ -144,6 +144,10 @@ all_skipped() {
 	expect_status 4
 	run "$SPECIMEN_RUNNER" need.absent 1.1 --tap
 	expect_status 0
+	run "$SPECIMEN_RUNNER" -s '*' --json json
+	expect_status 4
+	run "$SPECIMEN_RUNNER" --merge json
+	expect_status 4
 }
 
 # junit OPTION FILE
@@ -234,12 +238,15 @@ unwritable() {
 full_disk() {
 	unshare --mount true || skip "no mount namespaces"
 	for option in --json=disk/file --junit=disk/file; do
-		run unshare --mount sh -c 'mkdir -p disk && mount -t tmpfs -o size=4k none disk && "$@"' \
+		run unshare --mount sh -c 'mkdir -p disk && mount -t tmpfs -o size=4k none disk &&
+			trap "cp disk/file copy" EXIT && "$@"' \
 			sh "$SPECIMEN_RUNNER" -r 1000 1.1 "$option"
 		expect_status 1
 		expect_count 1 'cannot write disk/file: No space left' err
 		expect_match '^1000 Success' err
 	done
+	expect_equal "$(xmllint --xpath 'count(//error)' copy)" 1
+	expect_equal "$(grep -o '<testcase.* name="[^"]*"' copy | sort | uniq -d)" ''
 }
 
 full_standard_streams() {
@@ -275,8 +282,38 @@ kernel_warning() {
 		expect_no_match before.c "$report"
 	done
 	expect_count "$2" '^Bail out' out
+	expect_count "$2" '^not ok 1 kernel.warning$' out
+	PYTHONDONTWRITEBYTECODE=1 python3 "$KERNEL_SRC/tools/testing/kunit/kunit.py" parse <out >parsed || :
+	expect_count "$2" 'FAILED.* kernel.warning' parsed
 	expect_count "$2" ' FAILED!$' err
 	expect_equal "$(xmllint --xpath 'count(//error)' xml)" "$2"
+}
+
+hides_addresses() {
+	run env SPECIMEN_KNOWN=1 "$SPECIMEN_RUNNER" known.address -v --tap --json json --junit=xml --html page
+	for report in out err json xml page; do
+		expect_match 'at \[kernel address\], .*after \\+xe2' "$report"
+		expect_no_match '12345678|18446[0-9]{15}' "$report"
+	done
+	run env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT=thin:SAMPLE "$RUNNER" -v --attempts 1 'sched.*'
+	expect_no_match 'ffff[0-9a-f]{12}' err
+}
+
+planted_links() {
+	[ "$(id -u)" -eq 0 ] || skip "not root"
+	echo precious >victim
+	ln victim test.xml
+	run "$SPECIMEN_RUNNER" -j 1.1
+	expect_status 1
+	ln -sf victim test.xml
+	chown -h nobody test.xml
+	run "$SPECIMEN_RUNNER" -j 1.1
+	expect_status 1
+	expect_match "another user's symbolic link" err
+	expect_equal "$(cat victim)" precious
+	chown -h root test.xml
+	"$SPECIMEN_RUNNER" -j 1.1
+	xmllint --noout victim
 }
 
 check "only verdicts read as verdicts" parser_rules
@@ -291,7 +328,7 @@ check "kunit.py gives each log to its own case" kunit_reads_logs
 check "--trailing-logs puts it after the result" trailing_logs
 check "--stream prints in order of completion, as valid TAP" streams
 check "without it, a case that holds up the report is started soon" first_is_not_put_off
-check "skipping everything is exit 4 under --tap alone" all_skipped
+check "skipping everything is exit 4, under --tap or with no selector" all_skipped
 check "xmllint and junitparser read the JUnit file" junit -j test.xml
 check "and JUnit on standard output" junit --junit=- out
 check "on a pipe it has its counts" junit_on_a_pipe
@@ -299,6 +336,8 @@ check "JSON is one object a line" json
 check "JSON reaches a FIFO as each case ends" json_is_not_held_back
 check "colour and progress go only to a terminal" terminal
 check "an unwritable report is refused before any case" unwritable
+check "no report holds a kernel address or a bidirectional control" hides_addresses
+check "test.xml is not written through another user's link" planted_links
 check "a disk that fills is an error" full_disk
 check "so is a full standard stream" full_standard_streams
 check "a closed pipe stops the run" closed_pipe

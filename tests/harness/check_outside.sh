@@ -102,7 +102,7 @@ crash_names_the_setting() {
 left_out() {
 	run "$SCRATCH/runner" -vv pitfalls.left_out
 	expect_status 0
-	expect_match 'Left out mount=2, there is none$' err
+	expect_match 'left out mount=2, there is none$' err
 	run "$SCRATCH/runner" doctor pitfalls.left_out
 	expect_match '^unicorn +missing +1 ' out
 	expect_match '^1 of 1 cases can run here$' out

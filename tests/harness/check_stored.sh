@@ -80,7 +80,8 @@ released_results() {
 saved_by_users() {
 	record old.json 1.1 bad.wrong need.absent
 	{ printf '\357\273\277' && sed 's/^/ /; s/$/ \r\n\r/' old.json; } >new.json
-	for pair in 'old.json new.json' 'new.json old.json'; do
+	jq -S . old.json >pretty.json
+	for pair in 'old.json new.json' 'new.json old.json' 'pretty.json old.json'; do
 		# shellcheck disable=SC2086
 		run "$SPECIMEN_RUNNER" --compare $pair
 		expect_status 0
@@ -115,7 +116,7 @@ bad_files() {
 	record old.json 1.1 1.2
 	refused ':1: there are no results' true
 	refused ':3: this is not one whole JSON object' 'sed "3s/.\$//"'
-	refused ':1: this is not one whole JSON object' 'jq .'
+	refused ':1: this is an array' 'jq -s .'
 	refused ':1: these are not the runner' 'sed 1d'
 	refused ':1: "format" is not one' 'sed "1s/1/2/"'
 	refused ':3: "status" is not' 'sed 3s/Success/Fine/'
@@ -136,12 +137,31 @@ inputs_are_kept() {
 	record old.json 1.1
 	cp old.json copy
 	for arguments in '--compare old.json old.json --html old.json' '--merge old.json --json old.json' \
-		'--baseline old.json --junit=old.json 1.1' '--resume old.json --html old.json'; do
+		'--baseline old.json --junit=old.json 1.1' '--resume old.json --html old.json' \
+		'--baseline old.json --json ./old.json 1.1' '--baseline old.json --resume old.json' \
+		'--xfail old.json --json old.json 1.1' 'list --xfail old.json --json old.json' \
+		'--replay old.json --html old.json'; do
 		# shellcheck disable=SC2086
 		run "$SPECIMEN_RUNNER" $arguments
 		expect_status 129
+		expect_match 'cannot (both )?go to' err
 		cmp old.json copy
 	done
+}
+
+one_writer() {
+	echo precious >run.json
+	for option in --json --html; do
+		run flock run.json "$SPECIMEN_RUNNER" 1.1 "$option" run.json
+		expect_status 1
+		expect_match 'another program is writing it' err
+	done
+	expect_equal "$(cat run.json)" precious
+	"$SPECIMEN_RUNNER" --json run.json --html page hang.pause &
+	trap 'kill $!; wait' EXIT
+	wait_until grep -q started run.json
+	! flock -n run.json true || fail "the runner has not locked its file"
+	expect_match 'The run has not ended' page
 }
 
 baseline() {
@@ -151,6 +171,10 @@ baseline() {
 	expect_match '^Nothing got worse' err
 	run "$SPECIMEN_RUNNER" --baseline old.json 1.1
 	expect_status 0
+	edit good.chatty '.name = "good.gone" | .number = "1.9"' | grep -v '"started"' >gone.json
+	run "$SPECIMEN_RUNNER" --baseline gone.json good
+	expect_status 1
+	expect_match '^  good.gone$' err
 	run "$SPECIMEN_RUNNER" --baseline old.json 1.1 1.2 -s 1.2
 	expect_status 1
 	expect_match '^Passes that became skips \(1\)$' err
@@ -193,6 +217,10 @@ wrong_shards() {
 	run "$SPECIMEN_RUNNER" --merge 1.json 2.json 3.json 2.json
 	expect_status 129
 	expect_match 'shard 2/3 is doubled' err
+	record other.json --shard 2/3 1
+	run "$SPECIMEN_RUNNER" --merge 1.json other.json 3.json
+	expect_status 129
+	expect_match 'different selections' err
 	sed '$d' 2.json >cut.json
 	run "$SPECIMEN_RUNNER" --merge 1.json cut.json 3.json
 	expect_status 1
@@ -201,6 +229,32 @@ wrong_shards() {
 	run "$SPECIMEN_RUNNER" --merge 1.json 2.json 3.json
 	expect_status 129
 	expect_match '3.json are of different kernels' err
+}
+
+policy_of_stored() {
+	record lacks.json need.absent 1.1
+	record plain.json 1.1
+	record met.json need.met
+	record flaky.json starve.until_2
+	for row in '1 lacks --require=widget' '1 plain --require=widget' '0 met --require=air' \
+		'1 flaky --fail-flaky' '0 flaky --known' '129 met --require=nonsense'; do
+		# shellcheck disable=SC2086
+		set -- $row
+		run "$SPECIMEN_RUNNER" --merge "$2.json" "$3"
+		expect_status "$1"
+		run "$SPECIMEN_RUNNER" --compare "$2.json" "$2.json" "$3"
+		expect_status "$1"
+	done
+}
+
+resumes_a_requirement() {
+	record run.json 1.1 --require widget
+	for change in '' '$d' '/unmet_need/,$d'; do
+		sed "$change" run.json >cut.json
+		run "$SPECIMEN_RUNNER" --resume cut.json
+		expect_status 1
+		expect_count 1 '"unmet_need": "widget"' cut.json
+	done
 }
 
 # The script stands in for a crash: it kills the runner, as often as "lives" says.
@@ -267,6 +321,7 @@ resumes_only_the_same_run() {
 
 check "a new failure is worse" change 1 'New failures' good.pass '.status = "Failed"'
 check "so is a new skip" change 1 'Passes that became skips' good.pass '.status = "Skipped"'
+check "but not for a busy machine" change 0 'Other changes' good.pass '.status = "Skipped" | .need = "idle_cpu"'
 check "so is a new known failure" change 1 'Passes that became known failures' good.pass \
 	'.status = "Skipped" | .known_failure = true'
 check "so is a missing result" change 1 'Missing results' good.pass empty
@@ -278,10 +333,13 @@ check "an old failure is no change" same_run
 check "a new case is worse only if it fails" new_cases
 check "the text has the facts that differ, and is fit to mail" fit_to_mail
 check "the results of release bf09bf4 open whole" released_results
-check "CRLF, a BOM, blank lines and spaces make no difference" saved_by_users
+check "CRLF, a BOM, blank lines, spaces and jq make no difference" saved_by_users
 check "a file reads as far as it is whole" cut_anywhere
 check "anything else is refused, with its line" bad_files
 check "no report overwrites the results that it reads" inputs_are_kept
+check "a file has one writer, and its page is not green meanwhile" one_writer
+check "--require and --fail-flaky hold for stored results" policy_of_stored
+check "--resume keeps an unmet need" resumes_a_requirement
 check "--baseline sets the exit status" baseline
 check "--merge writes every format" merges
 check "it names a missing, doubled, cut or foreign shard" wrong_shards

@@ -35,7 +35,7 @@ static struct entry entry_of_kind(char letter)
 static void expect_rounds(const char *table, size_t capacity, const char *want)
 {
 	struct entry entries[JOBS_MAX];
-	const struct plan plan = { entries, strlen(table), 1 };
+	const struct plan plan = { entries, strlen(table), .repeats = 1 };
 	struct queue queue = { .plan = &plan,
 			       .capacity = capacity,
 			       .program_capacity = 2 };

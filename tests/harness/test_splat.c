@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kernel warnings: where they start and end, and whose they are. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +33,7 @@ static void our_code_is_blamed(void **state UNUSED)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
-		if (!splat_blames_us(lines[i]))
+		if (!warning_blames_us(lines[i]))
 			fail_msg("not blamed: %s", lines[i]);
 	}
 }
@@ -53,7 +54,7 @@ static void bystanders_are_not(void **state UNUSED)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
-		if (splat_blames_us(lines[i]))
+		if (warning_blames_us(lines[i]))
 			fail_msg("blamed: %s", lines[i]);
 	}
 }
@@ -71,6 +72,7 @@ static void warnings_are_told_apart(void **state UNUSED)
 	say(&splats, "Call Trace:");
 	say(&splats, " perf_mmap+0x1/0x2");
 	say(&splats, "BUG: scheduling while atomic: a/1/0x2");
+	splats_end(&splats);
 
 	assert_int_equal(splats.nr, 3);
 	assert_string_equal(
@@ -91,6 +93,7 @@ static void the_message_of_a_warning_is_kept(void **state UNUSED)
 	say(&splats, "------------[ cut here ]------------");
 	say(&splats, "buffer not large enough");
 	say(&splats, "WARNING: CPU: 0 PID: 1 at kernel/trace/trace.c:1");
+	splats_end(&splats);
 	assert_int_equal(splats.nr, 2);
 	assert_non_null(strstr(splats.warnings[1].text.data, "large enough"));
 	assert_true(splats.warnings[1].fails_run);
@@ -105,6 +108,7 @@ static void blame_is_found_past_what_is_shown(void **state UNUSED)
 	for (int i = 0; i < 2 * SPLAT_LINES_MAX; i++)
 		say(&splats, " lock_acquire+0x1/0x2");
 	say(&splats, " perf_mmap+0x1/0x2");
+	splats_end(&splats);
 	assert_true(splats.warnings[0].fails_run);
 	assert_non_null(strstr(splats.warnings[0].text.data, "perf_mmap"));
 	splats_release(&splats);
@@ -123,16 +127,68 @@ static void only_the_kernel_is_heard(void **state UNUSED)
 static void a_storm_is_bounded_and_hides_nothing(void **state UNUSED)
 {
 	struct splats splats = {};
+	char line[64];
 
 	for (int i = 0; i < 1000; i++) {
-		say(&splats, i == 500 ? "WARNING: at kernel/bpf/core.c:1" :
-					"WARNING: at mm/slub.c:1");
+		snprintf(line, sizeof(line), "WARNING: at %s_%d+0x1/0x2",
+			 i >= 500 ? "perf" : "ext4", i < 900 ? i % 50 : 99);
+		say(&splats, line);
 		for (int j = 0; j < 2 * SPLAT_LINES_MAX; j++)
 			say(&splats, "x");
 	}
-	assert_int_equal(splats.nr, SPLATS_MAX);
-	assert_true(splats.warnings[SPLATS_MAX - 1].fails_run);
+	assert_int_equal(splats.nr, FOREIGN_SPLATS_MAX + 51);
+	assert_true(splats.warnings[splats.nr - 1].fails_run);
 	assert_in_range(splats.warnings[0].text.len, 200, 250);
+	splats_release(&splats);
+}
+
+static void each_form_has_a_signature(void **state UNUSED)
+{
+	static const char *const rows[][2] = {
+		{ "WARNING: CPU: 0 PID: 1 at kernel/events/core.c:2 list_del_event.isra.0+0x1/0x2",
+		  "warning: WARNING in list_del_event" },
+		{ "WARNING: kernel/events/core.c:9 at list_del_event+0x7/0x9, CPU#1: a/5",
+		  "warning: WARNING in list_del_event" },
+		{ "WARNING: lib/refcount.c:28 at refcount_warn_saturate+0x1/0x2",
+		  "warning: WARNING in perf_mmap" },
+		{ "BUG: KASAN: slab-use-after-free in list_add+0x1/0x2",
+		  "sanitizer: BUG KASAN slab-use-after-free in perf_mmap" },
+		{ "watchdog: Watchdog detected hard LOCKUP on cpu 3",
+		  "lockup: hard lockup in perf_mmap" },
+		{ "watchdog: CPU1: Watchdog detected hard LOCKUP on cpu 0",
+		  "lockup: hard lockup in perf_mmap" },
+		{ "watchdog: CPU 2 self-detected hard LOCKUP @ spin+0x1/0x2",
+		  "lockup: hard lockup in perf_mmap" },
+		{ "INFO: task runner:12 blocked for more than 120 seconds.",
+		  "lockup: hung task in perf_mmap" },
+		{ "BUG kmalloc-64 (Tainted: G    B  ): Poison overwritten",
+		  "slab: corrupt slab in perf_mmap" },
+		{ "Uhhuh. NMI received for unknown reason 2d on CPU 0.",
+		  "nmi: unknown NMI in perf_mmap" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct splats splats = {};
+
+		say(&splats, rows[i][0]);
+		say(&splats, " ? perf_poll+0x1/0x2");
+		say(&splats, " perf_mmap+0x1/0x2");
+		splats_end(&splats);
+		assert_int_equal(splats.nr, 1);
+		assert_string_equal(splats.warnings[0].signature.data,
+				    rows[i][1]);
+		assert_true(splats.warnings[0].fails_run);
+		splats_release(&splats);
+	}
+}
+
+static void an_unknown_nmi_fails_the_run(void **state UNUSED)
+{
+	struct splats splats = {};
+
+	say(&splats, "Uhhuh. NMI received for unknown reason 2d on CPU 0.");
+	say(&splats, "Dazed and confused, but trying to continue");
+	assert_true(splats.warnings[0].fails_run);
 	splats_release(&splats);
 }
 
@@ -172,6 +228,8 @@ int main(void)
 		cmocka_unit_test(blame_is_found_past_what_is_shown),
 		cmocka_unit_test(only_the_kernel_is_heard),
 		cmocka_unit_test(a_storm_is_bounded_and_hides_nothing),
+		cmocka_unit_test(each_form_has_a_signature),
+		cmocka_unit_test(an_unknown_nmi_fails_the_run),
 		cmocka_unit_test(new_taint_is_named),
 		cmocka_unit_test(an_overflow_is_reported),
 	};

@@ -3,4 +3,4 @@
 
 $(call objects,src/run/plan/xfail_shipped.c): $(KNOWN_FAILURES)
 $(call objects,src/model/stand_alone.c): src/model/stand_alone.in
-$(call objects,src/report/html.c): src/report/html.in
+$(call objects,src/results/html.c): src/results/html.in

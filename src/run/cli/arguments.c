@@ -183,6 +183,7 @@ static void take_flag(struct options *options, int key)
 		break;
 	case 'j':
 		options->report.junit = "test.xml";
+		options->report.junit_is_default = true;
 		break;
 	case 'p':
 		options->jobs = options->jobs == 1 ? 0 : options->jobs;
@@ -278,6 +279,7 @@ static bool take_value(struct options *options, int key, const char *value)
 				  &options->report.snippet_lines);
 	case 'j':
 		options->report.junit = value;
+		options->report.junit_is_default = false;
 		break;
 	case 'w':
 		options->workload = value;

@@ -51,8 +51,8 @@ int command_list(const struct options *options, const struct plan *plan)
 	if (!options->report.json) {
 		sink_standard(&sink, STDOUT_FILENO);
 		list_text(options, plan, &sink.pending);
-	} else if (sink_open(&sink, options->report.json)) {
-		sink_truncate(&sink);
+	} else if (sink_open(&sink, options->report.json) && sink_lock(&sink)) {
+		sink_cut(&sink, 0);
 		list_json(plan, &sink.pending);
 	}
 	return sink_close(&sink) ? EXIT_CODE_OK : EXIT_CODE_FAILED;

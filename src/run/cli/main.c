@@ -6,6 +6,7 @@
 #include "run/cli/arguments.h"
 #include "run/cli/as_perf.h"
 #include "run/cli/commands.h"
+#include "run/cli/paths.h"
 #include "run/exec/inherited.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/reap.h"
@@ -93,7 +94,6 @@ static int select_and_carry_out(struct options *options)
 {
 	struct resumption resumption = {};
 	struct plan plan = {};
-	struct xfail_list xfails = {};
 	struct need_set required = {};
 	struct entry *entries = NULL;
 	int code = EXIT_CODE_USAGE;
@@ -101,20 +101,23 @@ static int select_and_carry_out(struct options *options)
 
 	inherited_settings_reset();
 	reap_init();
-	if (load_catalog(options, &catalog, &xfails) &&
+	if (load_catalog(options, &catalog, &options->xfails) &&
 	    (!options->report.resume || resume_load(&resumption, options)) &&
-	    needs_by_name(&catalog, &options->required, &required))
-		entries = select_entries(&catalog, options, &plan.nr);
-	if (entries) {
-		plan.entries = entries;
-		plan.repeats = options->repeats;
+	    needs_by_name(&catalog, &options->required, &required)) {
 		options->policy.required = need_set_list(&required);
-		code = carry_out(options, &catalog, &plan, &resumption);
+		if (options->command == COMMAND_COMPARE)
+			code = command_compare(options);
+		else if (options->command == COMMAND_MERGE)
+			code = command_merge(options);
+		else
+			entries = select_entries(&catalog, options, &plan);
 	}
+	if (entries)
+		code = carry_out(options, &catalog, &plan, &resumption);
 	free(entries);
 	resume_release(&resumption);
 	need_set_release(&required);
-	xfail_list_release(&xfails);
+	xfail_list_release(&options->xfails);
 	catalog_release(&catalog);
 	return code;
 }
@@ -128,12 +131,10 @@ static int dispatch(struct options *options)
 		return print_information(options->command);
 	case COMMAND_WORKLOAD:
 		return command_workload(options);
-	case COMMAND_COMPARE:
-		return command_compare(options);
-	case COMMAND_MERGE:
-		return command_merge(options);
 	default:
-		return select_and_carry_out(options);
+		return inputs_are_safe(options) ?
+			       select_and_carry_out(options) :
+			       EXIT_CODE_USAGE;
 	}
 }
 

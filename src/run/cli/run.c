@@ -7,15 +7,16 @@
 #include <unistd.h>
 
 #include "report/defuse.h"
-#include "report/merge.h"
+#include "results/merge.h"
 #include "run/cli/commands.h"
-#include "run/cli/review.h"
+#include "run/cli/baseline.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/requirement.h"
 #include "run/exec/schedule.h"
 #include "run/exec/tools.h"
 #include "run/explore/exploration.h"
 #include "run/explore/finding_files.h"
+#include "run/plan/xfail.h"
 #include "util/alloc.h"
 #include "util/file.h"
 
@@ -59,6 +60,8 @@ static int end_report(struct request *request, const struct ending *ending)
 {
 	const struct options *options = request->options;
 	const u64 *count = request->report.totals.count;
+	const bool selected = request->report.origin->selectors.nr ||
+			      options->replay;
 	bool failed;
 
 	report_end(&request->report, ending);
@@ -72,36 +75,75 @@ static int end_report(struct request *request, const struct ending *ending)
 	}
 	if (failed || ending->stopped || ending->nr_unmet)
 		return EXIT_CODE_FAILED;
-	if (options->report.tap && !count[STATUS_SUCCESS] &&
-	    !count[STATUS_FAILED])
+	if (!count[STATUS_SUCCESS] && !count[STATUS_FAILED] &&
+	    (options->report.tap || !selected))
 		return EXIT_CODE_ALL_SKIPPED;
 	return EXIT_CODE_OK;
 }
 
+static void take_warning(struct kernel_warning *warning, bool has_grown,
+			 void *context)
+{
+	struct request *request = context;
+
+	if (xfail_names_warning(&request->options->xfails, warning))
+		warning->fails_run = false;
+	if (has_grown)
+		report_warning(&request->report, warning);
+}
+
+/* Its plan is known only afterwards, so the files begin twice. */
 static const char *explore(struct request *request, struct kernel_watch *watch,
 			   struct exploration **exploration)
 {
+	struct report *report = &request->report;
+
+	report->provisional = true;
+	if (!report_begin(report))
+		return UNWRITABLE;
 	*exploration = exploration_run(request->options, request->rows,
 				       request->replay, watch, &request->plan);
-	if (!report_begin(&request->report))
+	splats_end(&watch->splats);
+	report->provisional = false;
+	if (!report_begin(report))
 		return UNWRITABLE;
-	exploration_report(*exploration, &request->report);
+	for (size_t i = 0; i < watch->splats.nr; i++)
+		report_warning(report, &watch->splats.warnings[i]);
+	exploration_report(*exploration, report);
 	return interrupted() ? INTERRUPTED : NULL;
 }
 
-/* The ending of a resumed run is written anew, so it must keep what it had. */
-static void keep_earlier_warnings(const struct resumption *resumption,
-				  struct splats *splats)
+/* What failed a run before it was cut off still does. */
+static void keep_earlier_ending(struct request *request, struct splats *splats,
+				struct ending *ending)
 {
-	for (size_t i = 0; resumption && i < resumption->run.ending.nr_warnings;
-	     i++)
-		splats_keep(splats, &resumption->run.warnings[i]);
+	const struct ending *earlier = &request->resumption->run.ending;
+
+	for (size_t i = 0; i < earlier->nr_warnings; i++) {
+		struct kernel_warning warning = earlier->warnings[i];
+
+		warning.resumed = true;
+		report_warning(&request->report, &warning);
+		splats_keep(splats, &warning);
+	}
+	ending_add_unmet(ending, earlier);
+}
+
+static const char *run_cases(struct request *request,
+			     struct kernel_watch *watch, struct ending *ending,
+			     struct need_set *reported)
+{
+	if (!report_begin(&request->report))
+		return UNWRITABLE;
+	if (request->resumption)
+		keep_earlier_ending(request, &watch->splats, ending);
+	return schedule_run(request->options, request->resumption,
+			    &request->report, watch, reported);
 }
 
 static int run_and_report(struct request *request)
 {
 	const struct options *options = request->options;
-	struct report *report = &request->report;
 	struct exploration *exploration = NULL;
 	struct kernel_watch watch;
 	struct need_set reported = {};
@@ -110,16 +152,14 @@ static int run_and_report(struct request *request)
 
 	interrupt_catch();
 	kernel_watch_start(&watch);
-	keep_earlier_warnings(request->resumption, &watch.splats);
+	watch.splats.seen = take_warning;
+	watch.splats.context = request;
 	machine_add(&request->origin.machine, "kernel_log",
 		    watch.kmsg >= 0 ? "watched" : "unreadable");
 	if (request->rows)
 		ending.stopped = explore(request, &watch, &exploration);
-	else if (report_begin(report))
-		ending.stopped = schedule_run(options, request->resumption,
-					      report, &watch, &reported);
 	else
-		ending.stopped = UNWRITABLE;
+		ending.stopped = run_cases(request, &watch, &ending, &reported);
 	if (!ending.stopped)
 		requirements_check(&options->policy, &reported, &ending);
 	kernel_watch_stop(&watch);
@@ -143,6 +183,8 @@ static int report_merger(struct request *request)
 	if (!report_begin(report))
 		return EXIT_CODE_FAILED;
 	report->start_ns -= merger->ns;
+	for (size_t i = 0; i < merger->ending.nr_warnings; i++)
+		report_warning(report, &merger->ending.warnings[i]);
 	for (size_t i = 0; i < merger->plan.nr; i++) {
 		report_finished(report, &merger->results[i]);
 		report_result(report, &merger->results[i]);
@@ -155,17 +197,12 @@ static int open_reports(struct request *request)
 	const struct options *options = request->options;
 	const struct resumption *resumption = request->resumption;
 	struct report *report = &request->report;
-	const int err = report_open(report, &options->report, &request->plan);
+	const int err = report_open(report, &options->report, &request->plan,
+				    &request->review.html);
 
 	if (err)
 		return err == -EINVAL ? EXIT_CODE_USAGE : EXIT_CODE_FAILED;
-	for (size_t i = 0; i < NR_FORMATS; i++) {
-		if (sink_collides(&report->sinks[i], &request->review.html)) {
-			complain("two reports cannot both go to %s",
-				 report->sinks[i].name);
-			return EXIT_CODE_USAGE;
-		}
-	}
+	review_begin(&request->review);
 	report->origin = &request->origin;
 	if (resumption) {
 		const struct stored_run *run = &resumption->run;
@@ -205,10 +242,12 @@ static int run_here(struct request *request)
 
 	*origin = (struct origin){ .shard = options->shard,
 				   .nr_shards = options->nr_shards,
-				   .repeats = options->repeats };
+				   .repeats = options->repeats,
+				   .selection = request->plan.selection };
 	origin_start(origin);
 	word_list_append(&origin->selectors, &options->operands);
 	word_list_append(&origin->skips, &options->skips);
+	word_list_append(&origin->required, &options->required);
 	if (wanted->tap || wanted->json || wanted->junit || wanted->resume ||
 	    wanted->keeps_json)
 		machine_describe(&origin->machine);
@@ -246,14 +285,14 @@ int command_merge(const struct options *options)
 	const char *const *paths = (const char *const *)options->operands.items;
 	const size_t nr = options->operands.nr;
 	struct stored_run *shards = xcalloc(nr, sizeof(*shards));
-	bool good = !would_overwrite(options->report.json, paths, nr) &&
-		    !would_overwrite(options->report.junit, paths, nr) &&
-		    !would_overwrite(options->html, paths, nr);
+	bool good = true;
 	struct merger merger = {};
 	int code = EXIT_CODE_USAGE;
 
 	for (size_t i = 0; i < nr && good; i++)
 		good = stored_load(paths[i], &shards[i]);
+	if (good)
+		requirements_check_stored(&options->policy, shards, nr);
 	if (good && merge(shards, nr, &merger))
 		code = carry_out(&(struct request){ options, merger.plan,
 						    .merger = &merger });

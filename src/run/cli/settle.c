@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/defuse.h"
-#include "report/stored.h"
+#include "results/stored.h"
 #include "run/cli/settle.h"
 #include "util/clock.h"
 

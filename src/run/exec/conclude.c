@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "attempt/signature.h"
 #include "report/defuse.h"
 #include "run/exec/conclude.h"
 #include "run/exec/tools.h"
@@ -31,6 +32,55 @@ static void add_script_reason(struct strbuf *reason, const struct strbuf *log)
 	defuse_field(reason, cut);
 	free(cut);
 	strbuf_release(&text);
+}
+
+static void add_signature(struct result *result, const char *signature)
+{
+	struct strbuf line = {};
+
+	quote_line(&line, signature);
+	word_list_put(&result->signatures, strbuf_str(&line));
+	strbuf_release(&line);
+}
+
+/* One of perf's scripts makes many checks, and marks each that fails. */
+static void add_script_signatures(struct result *result)
+{
+	char *text = xstrdup(strbuf_str(&result->log)), *next = text, *line;
+
+	while ((line = strsep(&next, "\n"))) {
+		char *mark = strstr(line, "[Failed");
+		struct strbuf signature = {};
+
+		if (!mark)
+			continue;
+		mark[strlen("[Failed")] = '\0';
+		strbuf_addf(&signature, FAILURE_CHECK ": ");
+		signature_mask(&signature, line);
+		strbuf_addf(&signature, "]");
+		add_signature(result, signature.data);
+		strbuf_release(&signature);
+	}
+	free(text);
+}
+
+static void add_choices(struct result *result, const struct facts *facts)
+{
+	journal_list_for_each(choice, &facts->choices) {
+		const size_t len = strcspn(choice, LEFT_OUT_FOR);
+		struct strbuf why = {};
+
+		if (!choice[len]) {
+			word_list_addf(&result->choices, "%s", choice);
+			continue;
+		}
+		defuse_field(&why, choice + len + 1);
+		word_list_addf(&result->left_out, "%.*s, %s", (int)len, choice,
+			       strbuf_str(&why));
+		strbuf_addf(&result->notes, "left out %.*s, %s\n", (int)len,
+			    choice, strbuf_str(&why));
+		strbuf_release(&why);
+	}
 }
 
 static void add_hang_profile(struct result *result,
@@ -64,9 +114,15 @@ static void add_outcome(struct result *result, const struct outcome *outcome)
 	log_render(&outcome->log, &result->log);
 	if (facts->end == ATTEMPT_SKIPPED)
 		strbuf_addf(&result->need, "%s", facts->need);
+	else
+		add_choices(result, facts);
 	add_hang_profile(result, outcome);
+	if (journal_list_overflowed(&facts->signatures))
+		add_signature(result, FAILURE_CHECK ": more than are kept");
 	if (facts->kind != KIND_PROGRAM)
 		return;
+	if (result->status == STATUS_FAILED)
+		add_script_signatures(result);
 	if (result->status == STATUS_SKIPPED && !facts->start_error) {
 		strbuf_release(&result->reason);
 		add_script_reason(&result->reason, &result->log);
@@ -103,7 +159,7 @@ static void name_bug(struct result *result, const char *heading,
 	if (bug->fix)
 		strbuf_addf(&result->notes, "fixed by %s\n", bug->fix);
 	/* An entry without a symptom may well name its fix in its reason. */
-	else if (xfail->fields[XFAIL_SYMPTOM].nr)
+	else if (xfail_is_specific(xfail))
 		strbuf_addf(&result->notes, "no fix is known\n");
 	if (bug->reproducer)
 		strbuf_addf(&result->notes, "reproducer: %s\n",
@@ -133,7 +189,7 @@ static void excuse(struct result *result)
 {
 	result->status = STATUS_SKIPPED;
 	result->known_failure = true;
-	strbuf_addf(&result->notes, "it failed: %s\n",
+	strbuf_addf(&result->notes, EXCUSED_NOTE "%s\n",
 		    strbuf_str(&result->reason));
 	strbuf_release(&result->reason);
 	strbuf_addf(&result->reason, "known failure");
@@ -157,9 +213,9 @@ static void explain_failure(struct result *result,
 {
 	const struct xfail_refs *xfails = result->entry->xfails;
 	const struct xfail *listed =
-		xfail_find(&xfails[XFAIL_LISTED], verdict, facts, &result->log);
-	const struct xfail *shipped = xfail_find(&xfails[XFAIL_SHIPPED],
-						 verdict, facts, &result->log);
+		xfail_find(&xfails[XFAIL_LISTED], verdict, facts, result);
+	const struct xfail *shipped =
+		xfail_find(&xfails[XFAIL_SHIPPED], verdict, facts, result);
 	const struct xfail *match = listed ?: shipped;
 	const struct xfail *listing = first_listing(result->entry, policy);
 	const bool excused = listed || (shipped && policy->excuse_shipped);
@@ -173,7 +229,7 @@ static void explain_failure(struct result *result,
 		add_heading(result, "this is not its known failure", listing);
 	/* Only a check can show the bug: not a timeout, crash or broken probe. */
 	if (facts->failures.nr && !facts->in_probe && !result->fixed_by &&
-	    !(match && match->fields[XFAIL_SYMPTOM].nr))
+	    !(match && xfail_is_specific(match)))
 		suggest_commit(result);
 	if (excused)
 		excuse(result);
@@ -196,6 +252,8 @@ void conclude(struct result *result, const struct verdict *verdict,
 {
 	result->status = verdict->status;
 	defuse_field(&result->reason, verdict->reason);
+	journal_list_for_each(signature, &verdict->signatures)
+		add_signature(result, signature);
 	if (!outcome)
 		return;
 	add_outcome(result, outcome);
@@ -228,10 +286,13 @@ void conclude_unstarted(struct result *result,
 		strbuf_addf(
 			&result->reason,
 			"the machine died twice while it ran, the second time alone");
+		add_signature(result, FAILURE_CUT_OFF ": the machine died");
 	} else if (entry->user_skip) {
 		result->status = STATUS_SKIPPED;
 		strbuf_addf(&result->reason, "user override");
 	} else {
 		strbuf_addf(&result->reason, "%s", entry->flaw);
+		word_list_addf(&result->signatures, FAILURE_START ": %s",
+			       entry->flaw);
 	}
 }

@@ -3,7 +3,7 @@
 #ifndef RUN_EXEC_CONCLUDE_H
 #define RUN_EXEC_CONCLUDE_H
 
-#include "report/stored.h"
+#include "results/stored.h"
 #include "run/exec/supervisor.h"
 #include "run/plan/options.h"
 

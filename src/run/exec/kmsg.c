@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,6 +14,9 @@
 #define RECORD_SIZE_MAX 8192
 /* A kernel that never stops logging must not stall the run. */
 #define READS_MAX 65536
+/* The lines of a warning come one by one, so the rest gets a moment. */
+#define PAUSE_MS 20
+#define PAUSES_MAX 100
 
 static long read_taint(void)
 {
@@ -34,7 +38,7 @@ void kernel_watch_start(struct kernel_watch *watch)
 	}
 }
 
-void kernel_watch_poll(struct kernel_watch *watch)
+static void read_records(struct kernel_watch *watch)
 {
 	char record[RECORD_SIZE_MAX + 1];
 
@@ -55,6 +59,18 @@ void kernel_watch_poll(struct kernel_watch *watch)
 	}
 }
 
+void kernel_watch_poll(struct kernel_watch *watch)
+{
+	struct pollfd more = { .fd = watch->kmsg, .events = POLLIN };
+
+	read_records(watch);
+	for (int i = 0; i < PAUSES_MAX && splats_have_news(&watch->splats) &&
+			poll(&more, 1, PAUSE_MS) > 0;
+	     i++)
+		read_records(watch);
+	splats_tell(&watch->splats);
+}
+
 void kernel_watch_stop(struct kernel_watch *watch)
 {
 	const long taint = read_taint();
@@ -62,6 +78,7 @@ void kernel_watch_stop(struct kernel_watch *watch)
 	kernel_watch_poll(watch);
 	private_fd_close(watch->kmsg);
 	watch->kmsg = -1;
+	splats_end(&watch->splats);
 	if (watch->overrun)
 		splats_add_overrun(&watch->splats);
 	if (watch->taint >= 0 && taint >= 0)

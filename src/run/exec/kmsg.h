@@ -5,6 +5,9 @@
 
 #include "run/judge/splat.h"
 
+/* How often to poll. A warning may be the last thing before a crash. */
+#define KERNEL_WATCH_MS 50
+
 struct kernel_watch {
 	int kmsg; /* -1 where we may not read it */
 	long taint; /* at the start, or -1 */
@@ -13,7 +16,7 @@ struct kernel_watch {
 };
 
 void kernel_watch_start(struct kernel_watch *watch);
-/* Reads what is new, before the kernel overwrites it. */
+/* Reads what is new, before the kernel overwrites it or dies. */
 void kernel_watch_poll(struct kernel_watch *watch);
 /* The caller then releases the splats. */
 void kernel_watch_stop(struct kernel_watch *watch);

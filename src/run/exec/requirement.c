@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
+#include <string.h>
 
 #include "report/defuse.h"
 #include "run/exec/requirement.h"
@@ -83,7 +84,61 @@ void requirements_check(const struct policy *policy,
 			const struct need_set *reported, struct ending *ending)
 {
 	for (const struct need *const *need = policy->required; *need; need++) {
-		if (!need_set_has(reported, *need))
+		if (!need_set_has(reported, *need) &&
+		    !ending_lacks(ending, (*need)->name))
 			check_requirement(*need, policy, ending);
+	}
+}
+
+static bool case_has_need(const struct entry *stored, const struct need *need)
+{
+	const struct suite *const *suite = suite_table();
+	struct need_set needs = {};
+	bool has;
+
+	while (*suite && strcmp((*suite)->name, stored->suite->name) != 0)
+		suite++;
+	for (size_t i = 0; *suite && i < (*suite)->nr_cases; i++) {
+		if (!strcmp((*suite)->cases[i].name, stored->test->name))
+			need_set_add_case(&needs, &(*suite)->cases[i]);
+	}
+	has = need_set_has(&needs, need);
+	need_set_release(&needs);
+	return has;
+}
+
+/* A case with the need has passed or failed, or the run required it itself. */
+static bool run_speaks_of(const struct stored_run *run, const struct need *need)
+{
+	for (size_t i = 0; i < run->nr; i++) {
+		if (run->results[i]->result.status != STATUS_SKIPPED &&
+		    case_has_need(&run->results[i]->entry, need))
+			return true;
+	}
+	return word_list_has(&run->origin.required, need->name);
+}
+
+void requirements_check_stored(const struct policy *policy,
+			       struct stored_run *runs, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++) {
+		for (size_t j = 0; j < runs[i].nr; j++)
+			result_apply_policy(&runs[i].results[j]->result,
+					    policy);
+	}
+	for (const struct need *const *need = policy->required; *need; need++) {
+		struct ending *ending = &runs->ending;
+		struct unmet_need unmet = { .name = (*need)->name };
+		size_t i = 0;
+
+		while (i < nr && !run_speaks_of(&runs[i], *need))
+			i++;
+		if (i < nr)
+			continue;
+		strbuf_addf(
+			&unmet.reason,
+			"%s is required, and no result shows that it is met",
+			unmet.name);
+		*array_push(ending->unmet, ending->nr_unmet) = unmet;
 	}
 }

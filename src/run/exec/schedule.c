@@ -14,8 +14,6 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 
-#define PROGRESS_TICK_MS 1000
-
 struct worker {
 	struct slot slot;
 	struct job *job; /* NULL while idle */
@@ -79,6 +77,7 @@ static void stop_if_failed(struct schedule *s, const struct job *job)
 static void settle_job(struct schedule *s, struct job *job)
 {
 	conclude_unstarted(&job->result, job->earlier);
+	result_apply_policy(&job->result, &s->options->policy);
 	stop_if_failed(s, job);
 	mark_done(s, job);
 }
@@ -113,8 +112,8 @@ static void finish_job(struct schedule *s, struct worker *worker,
 	stop_if_failed(s, job);
 	if (verdict->unmet_requirement)
 		need_set_put(s->unmet, verdict->unmet_requirement);
-	mark_done(s, job);
 	kernel_watch_poll(s->watch);
+	mark_done(s, job);
 }
 
 /* Returns 0 or -errno. Under -F, the attempt is over by then. */
@@ -248,8 +247,7 @@ static void await_attempts(struct schedule *s)
 				.events = POLLIN,
 			};
 	}
-	interrupt_poll(s->fds, nr, PROGRESS_TICK_MS);
-	/* The log could wrap during a long case. */
+	interrupt_poll(s->fds, nr, KERNEL_WATCH_MS);
 	kernel_watch_poll(s->watch);
 	nr = 0;
 	for (size_t i = 0; i < s->queue.capacity && !interrupted(); i++) {

@@ -17,6 +17,7 @@
 #include "run/exec/reap.h"
 #include "run/exec/supervisor.h"
 #include "util/helper.h"
+#include "util/quote.h"
 
 #define HANG_SAMPLE_NS (500 * NSEC_PER_MSEC)
 #define HANG_TOP_LINES 15
@@ -158,13 +159,15 @@ static void profile_hang(const struct task *task, pid_t attempt, int log,
 {
 	struct listener listener = { .log = &outcome->log, .fd = log };
 	struct pid_list processes = {};
-	struct strbuf report = {};
+	struct strbuf raw = {}, report = {};
 	const char *text, *end;
 	char *path;
 
 	if (proc_descendants(getpid(), &processes))
 		pid_list_add(&processes, attempt);
-	profile_while_listening(&processes, &listener, &report);
+	profile_while_listening(&processes, &listener, &raw);
+	quote_text(&report, raw.data, raw.len);
+	strbuf_release(&raw);
 
 	end = text = strbuf_str(&report);
 	for (int i = 0; i < HANG_TOP_LINES && strchr(end, '\n'); i++)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "attempt/signature.h"
 #include "model/steps_file.h"
 #include "run/exec/conclude.h"
 #include "run/explore/exploration.h"
@@ -56,7 +57,7 @@ static const struct exploration *under_way;
 static struct verdict judge_mismatch(const struct mismatch *mismatch,
 				     struct facts *facts)
 {
-	struct strbuf reason = {};
+	struct strbuf reason = {}, masked = {};
 
 	mismatch_describe(mismatch, &reason);
 	*facts = (struct facts){ .end = ATTEMPT_FAILED,
@@ -64,6 +65,13 @@ static struct verdict judge_mismatch(const struct mismatch *mismatch,
 				 .failures.nr = 1 };
 	snprintf(facts->reason, REASON_SIZE, "%s", reason.data);
 	snprintf(facts->failures.reasons[0], REASON_SIZE, "%s", reason.data);
+	signature_mask(&masked, reason.data);
+	journal_list_addf(
+		&facts->signatures, FAILURE_FINDING ": %s%s", masked.data,
+		mismatch->is_errno || mismatch->breakdown[0] ? "" :
+		mismatch->actual < mismatch->expected.low    ? " (too low)" :
+							       " (too high)");
+	strbuf_release(&masked);
 	strbuf_release(&reason);
 	return verdict_of(facts, 1, &under_way->options->policy);
 }
@@ -71,14 +79,15 @@ static struct verdict judge_mismatch(const struct mismatch *mismatch,
 static struct known_match look_up(const struct mismatch *mismatch)
 {
 	const struct xfail_refs *xfails = under_way->rows[ROW_FINDING].xfails;
-	const struct strbuf no_log = {};
+	struct result result = {};
 	struct facts facts;
 	const struct verdict verdict = judge_mismatch(mismatch, &facts);
-	const struct xfail *listed =
-		xfail_find(&xfails[XFAIL_LISTED], &verdict, &facts, &no_log);
-	const struct xfail *shipped =
-		xfail_find(&xfails[XFAIL_SHIPPED], &verdict, &facts, &no_log);
+	const struct xfail *listed, *shipped;
 
+	word_list_put(&result.signatures, verdict.signatures.text);
+	listed = xfail_find(&xfails[XFAIL_LISTED], &verdict, &facts, &result);
+	shipped = xfail_find(&xfails[XFAIL_SHIPPED], &verdict, &facts, &result);
+	result_release(&result);
 	return (struct known_match){
 		listed ?: shipped,
 		listed || (shipped && under_way->options->policy.excuse_shipped)
@@ -293,7 +302,7 @@ struct exploration *exploration_run(const struct options *options,
 	sum_up(self, search, &last);
 	add_findings(self, search);
 	munmap(search, size);
-	*plan = (struct plan){ self->entries, self->nr, 1 };
+	*plan = (struct plan){ self->entries, self->nr, .repeats = 1 };
 	return self;
 }
 

@@ -12,12 +12,17 @@
 #include "util/alloc.h"
 #include "util/file.h"
 
+/* The file of --replay, where its user may have added comments. */
+static const char *loaded;
+
 /* The name follows from the contents, so an older file of that name is a twin. */
 static bool save(const char *path, const struct strbuf *text, const char *what,
 		 struct result *result)
 {
 	int fd, err;
 
+	if (loaded && same_regular_file(loaded, path))
+		return true;
 	unlink(path);
 	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	err = fd < 0 ? -errno : write_all(fd, text->data, text->len);
@@ -69,6 +74,7 @@ bool finding_files_load(const char *path, struct sequence *sequence)
 	const bool good = !err && steps_parse(text.data, text.len, sequence,
 					      &line, &error);
 
+	loaded = path;
 	if (err == -EFBIG)
 		complain("%s is larger than the limit of 64 KiB", path);
 	else if (err)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,157 +9,117 @@
 
 /* Priorities from here on belong to messages that user space wrote. */
 #define FIRST_USER_PRIORITY 8
-
-/* It comes before the message of a WARN(), which comes before "WARNING: ". */
-#define CUT_HERE "------------[ cut here ]"
 /* A lockdep report can take this long to come to the stack that matters. */
 #define LINES_SEARCHED 1000
 
-static const char *const openers[] = {
-	CUT_HERE,
-	"WARNING: ",
-	"BUG: ",
-	"kernel BUG at ",
-	"Oops: ",
-	"Internal error: ",
-	"Unable to handle kernel ",
-	"general protection fault",
-	"divide error: ",
-	"invalid opcode: ",
-	"stack segment: ",
-	"int3: ",
-	"UBSAN: ",
-	"watchdog: BUG: ",
-	"NMI watchdog: Watchdog detected ",
-	"INFO: task ",
-	"rcu: INFO: ",
-	"unchecked MSR access error",
-	"[ BUG: ",
-};
-
-static const char *const our_paths[] = {
-	"kernel/events/", "kernel/bpf/",
-	"kernel/trace/",  "kernel/tracepoint.",
-	"kernel/kprobes", "kernel/uprobes",
-	"kernel/probes/", "kernel/perf_",
-	"kernel/ftrace",  "x86/events/",
-	"drivers/perf/",  "fs/tracefs/",
-	"net/bpf",	  "linux/perf_event",
-	"linux/bpf",	  "hw_breakpoint.",
-};
-
-/* Whole words of a function's name, between underscores. */
-static const char *const our_words[] = {
-	"perf",	   "pmu",	 "armpmu",	"bpf",
-	"btf",	   "ftrace",	 "tracing",	"tracefs",
-	"eventfs", "tracepoint", "trace_event", "ring_buffer",
-	"kprobe",  "kprobes",	 "kretprobe",	"uprobe",
-	"uprobes", "uretprobe",	 "event_sched", "hw_breakpoint",
-};
-
-static bool starts_with(const char *text, const char *prefix)
+void splats_keep(struct splats *splats, const struct kernel_warning *warning)
 {
-	return !strncmp(text, prefix, strlen(prefix));
+	struct kernel_warning *copy = array_push(splats->warnings, splats->nr);
+
+	strbuf_addf(&copy->text, "%s", strbuf_str(&warning->text));
+	strbuf_addf(&copy->signature, "%s", strbuf_str(&warning->signature));
+	copy->fails_run = warning->fails_run;
 }
 
-static bool splat_starts(const char *line)
+static bool is_worth_keeping(const struct splats *splats,
+			     const struct kernel_warning *warning)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(openers); i++) {
-		if (starts_with(line, openers[i]))
-			return true;
+	for (size_t i = 0; i < splats->nr; i++) {
+		if (!strcmp(splats->warnings[i].signature.data,
+			    warning->signature.data))
+			return false;
 	}
-	return false;
+	return splats->nr <
+	       (warning->fails_run ? SPLATS_MAX : FOREIGN_SPLATS_MAX);
 }
 
-static bool is_our_function(const char *name, const char *end)
+static void tell(struct splats *splats, bool ended)
 {
-	for (const char *word = name; word < end; word++) {
-		if (word != name && word[-1] != '_')
-			continue;
-		for (size_t i = 0; i < ARRAY_SIZE(our_words); i++) {
-			if (starts_with(word, our_words[i]) &&
-			    strchr("_.+", word[strlen(our_words[i])]))
-				return true;
-		}
+	struct kernel_warning warning;
+
+	warning_identify(&splats->open);
+	warning = splats->open;
+	if (is_worth_keeping(splats, &warning)) {
+		if (splats->seen)
+			splats->seen(&warning,
+				     warning.text.len > splats->len_told,
+				     splats->context);
+		if (ended)
+			splats_keep(splats, &warning);
 	}
-	return false;
+	splats->len_told = splats->open.text.len;
+	splats->blame_told = splats->open.fails_run;
 }
 
-bool splat_blames_us(const char *line)
+bool splats_have_news(const struct splats *splats)
 {
-	/* The unwinder marks stale addresses on the stack with "?". */
-	if (line[strspn(line, " ")] == '?')
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(our_paths); i++) {
-		if (strstr(line, our_paths[i]))
-			return true;
-	}
-	/* Only "function+0x1f" counts: a task or module may be called perf. */
-	for (const char *end = line; (end = strstr(end, "+0x")); end++) {
-		const char *name = end;
-
-		while (name > line &&
-		       (isalnum((u8)name[-1]) || strchr("_.", name[-1])))
-			name--;
-		if (is_our_function(name, end))
-			return true;
-	}
-	return false;
+	return splats->lines && (!splats->len_told ||
+				 splats->open.fails_run != splats->blame_told);
 }
 
-/* Past the limit, the last place is reused until one that fails the run has it. */
-static void open_splat(struct splats *splats)
+void splats_tell(struct splats *splats)
 {
-	if (splats->nr < SPLATS_MAX) {
-		array_push(splats->warnings, splats->nr);
-	} else if (splats->warnings[splats->nr - 1].fails_run) {
-		splats->lines = 0;
-		return;
-	}
-	strbuf_release(&splats->warnings[splats->nr - 1].text);
-	splats->lines = 1;
-	splats->in_trace = false;
+	if (splats_have_news(splats))
+		tell(splats, false);
+}
+
+void splats_end(struct splats *splats)
+{
+	if (splats->open.text.len)
+		tell(splats, true);
+	warning_release(&splats->open);
+	splats->open.fails_run = splats->in_trace = false;
+	splats->lines = splats->len_told = 0;
+	splats->form = NULL;
+}
+
+static bool ends_splat(const struct splats *splats, const char *line)
+{
+	const char *last = splats->form ? splats->form->last_line : NULL;
+
+	return strstr(line, "---[ end ") || splats->lines == LINES_SEARCHED ||
+	       (last && !fnmatch(last, line, 0));
 }
 
 void splats_add_record(struct splats *splats, const char *record)
 {
+	struct kernel_warning *warning = &splats->open;
 	const char *line = strchr(record, ';');
-	struct kernel_warning *warning;
-	bool blames_us;
+	const struct warning_form *form;
+	bool cut, blames_us;
 
 	if (!line || !isdigit((u8)record[0]) ||
 	    strtol(record, NULL, 10) >= FIRST_USER_PRIORITY)
 		return;
-	line++;
-	/* One oops has several openers before its call trace. */
-	if (splat_starts(line) &&
-	    (!splats->lines || splats->in_trace ||
-	     splats->lines > SPLAT_LINES_MAX || starts_with(line, CUT_HERE)))
-		open_splat(splats);
-	if (!splats->lines)
+	form = warning_form(++line);
+	cut = !strncmp(line, CUT_HERE, strlen(CUT_HERE));
+	/* One oops has first lines of several forms before its call trace. */
+	if (cut || (form && (form == splats->form || splats->in_trace ||
+			     splats->lines > SPLAT_LINES_MAX)))
+		splats_end(splats);
+	if (!splats->lines && !cut && !form)
 		return;
 
-	warning = &splats->warnings[splats->nr - 1];
-	blames_us = splat_blames_us(line);
-	if (splats->lines <= SPLAT_LINES_MAX ||
+	splats->form = splats->form ?: form;
+	blames_us = warning_blames_us(line) || (form && form->blames_us);
+	if (++splats->lines <= SPLAT_LINES_MAX ||
 	    (blames_us && !warning->fails_run))
 		strbuf_addf(&warning->text, "%s\n", line);
 	warning->fails_run |= blames_us;
 	splats->in_trace |= !strncasecmp(line, "Call trace:", 11);
-	if (strstr(line, "---[ end trace") || splats->lines++ == LINES_SEARCHED)
-		splats->lines = 0;
+	if (ends_splat(splats, line))
+		splats_end(splats);
 }
 
 void splats_add_taint(struct splats *splats, long before, long after)
 {
 	static const char letters[] = "PFSRMBUDAWCIOELKXTNJ";
 	const unsigned long added = after & ~before;
-	struct strbuf *text;
+	struct strbuf *text = &splats->open.text;
 
 	if (!added)
 		return;
-	splats->lines = 0;
-	text = &array_push(splats->warnings, splats->nr)->text;
+	splats_end(splats);
 	strbuf_addf(text, "new taint ");
 	for (size_t bit = 0; bit < 8 * sizeof(added); bit++) {
 		if (added & BIT_ULL(bit))
@@ -168,28 +129,23 @@ void splats_add_taint(struct splats *splats, long before, long after)
 	}
 	strbuf_addf(text, ", kernel.tainted went from %ld to %ld\n", before,
 		    after);
+	splats_end(splats);
 }
 
 void splats_add_overrun(struct splats *splats)
 {
-	splats->lines = 0;
+	splats_end(splats);
 	strbuf_addf(
-		&array_push(splats->warnings, splats->nr)->text,
+		&splats->open.text,
 		"the kernel's log overflowed, so warnings may have been missed; raise log_buf_len\n");
-}
-
-void splats_keep(struct splats *splats, const struct kernel_warning *warning)
-{
-	struct kernel_warning *copy = array_push(splats->warnings, splats->nr);
-
-	strbuf_addf(&copy->text, "%s", strbuf_str(&warning->text));
-	copy->fails_run = warning->fails_run;
+	splats_end(splats);
 }
 
 void splats_release(struct splats *splats)
 {
 	for (size_t i = 0; i < splats->nr; i++)
-		strbuf_release(&splats->warnings[i].text);
+		warning_release(&splats->warnings[i]);
+	warning_release(&splats->open);
 	free(splats->warnings);
 	*splats = (struct splats){};
 }

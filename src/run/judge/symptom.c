@@ -5,6 +5,7 @@
 
 #include "report/defuse.h"
 #include "run/judge/symptom.h"
+#include "util/quote.h"
 
 /* Enough for any 64-bit value. */
 #define DIGITS_MAX 20
@@ -76,6 +77,8 @@ static bool take_match(const char **symptom, const char **text,
 
 	if (!take_interval(symptom, &low, &high))
 		return **symptom && *(*symptom)++ == *(*text)++;
+	if (high == INFINITY && take_text(text, HIDDEN_ADDRESS))
+		return true;
 	if (!may_start_number || !take_number(text, &value))
 		return false;
 	skip_echo(text);

@@ -5,16 +5,24 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "attempt/signature.h"
 #include "run/judge/verdict.h"
 #include "util/clock.h"
 
 #define SCRIPT_SKIP 2
+#define FLAKY_SIGNATURE FAILURE_FLAKY ": passed only on a retry"
 
 /* What the case would have said itself, with enough descriptors to start. */
 static const struct facts no_descriptors = {
 	.reason = "too few file descriptors",
 	.need = "descriptors",
 };
+
+static void copy_list(struct journal_list *to, const struct journal_list *from)
+{
+	to->used = from->used;
+	memcpy(to->text, from->text, min((size_t)to->used, sizeof(to->text)));
+}
 
 void facts_from_journal(struct facts *facts,
 			const struct attempt_journal *journal)
@@ -36,6 +44,8 @@ void facts_from_journal(struct facts *facts,
 	facts->failures = journal->failures;
 	for (size_t i = 0; i < FAILURES_KEPT; i++)
 		facts->failures.reasons[i][REASON_SIZE - 1] = '\0';
+	copy_list(&facts->signatures, &journal->signatures);
+	copy_list(&facts->choices, &journal->choices);
 }
 
 static const char *signal_name(int sig, char buffer[static 32])
@@ -60,49 +70,86 @@ static PRINTF(2, 3) void explain(struct verdict *verdict, const char *fmt, ...)
 	va_end(args);
 }
 
-/* Explains why the attempt did not come to an orderly end, if it did not. */
-static void judge_exit(const struct facts *facts, const struct policy *policy,
-		       struct verdict *verdict)
+/* Explains why the attempt did not come to an orderly end, and returns its kind. */
+static const char *explain_exit(const struct facts *facts,
+				const struct policy *policy,
+				struct verdict *verdict)
 {
 	const int code = WEXITSTATUS(facts->wait_status);
 	const bool is_program = facts->kind == KIND_PROGRAM;
 	char name[32];
 
-	if (facts->start_error)
+	if (facts->start_error) {
 		explain(verdict, "cannot be started, %s",
 			strerror(facts->start_error));
-	else if (facts->timed_out)
+		return FAILURE_START;
+	}
+	if (facts->timed_out) {
 		explain(verdict, "timed out after %g s",
 			(double)policy->timeout_ns / NSEC_PER_SEC);
-	else if (facts->supervisor_died)
+		return FAILURE_TIMEOUT;
+	}
+	if (facts->supervisor_died)
 		explain(verdict, "its supervisor died");
 	else if (WIFSIGNALED(facts->wait_status))
 		explain(verdict, "killed by %s",
 			signal_name(WTERMSIG(facts->wait_status), name));
 	else if (facts->journal_corrupt)
 		explain(verdict, "overwrote its journal");
-	else if (!is_program && facts->end == ATTEMPT_UNFINISHED)
+	if (verdict->reason[0])
+		return FAILURE_CRASH;
+	if (!is_program && facts->end == ATTEMPT_UNFINISHED)
 		explain(verdict, "exited early with status %d", code);
 	else if (code && !(is_program && code == SCRIPT_SKIP))
 		explain(verdict, "exit status %d", code);
+	return verdict->reason[0] ? FAILURE_EXIT : NULL;
+}
+
+static void judge_exit(const struct facts *facts, const struct policy *policy,
+		       struct verdict *verdict)
+{
+	const char *kind = explain_exit(facts, policy, verdict);
+	const char *with = facts->setting[0] ? ", with " : "";
+
+	if (!kind)
+		return;
+	journal_list_addf(&verdict->signatures, "%s: %s%s%s",
+			  facts->in_probe ? FAILURE_PROBE : kind,
+			  facts->timed_out ? "timed out" : verdict->reason,
+			  with, facts->setting);
+	explain(verdict, "%s%s", with, facts->setting);
+}
+
+static void add_failed_checks(const struct facts *facts,
+			      struct verdict *verdict)
+{
+	journal_list_for_each(signature, &facts->signatures)
+		journal_list_addf(&verdict->signatures, "%s", signature);
 }
 
 static void judge_cleanup(const struct facts *facts, struct verdict *verdict)
 {
-	const char *comma = verdict->reason[0] ? ", " : "";
+	const char *comma = verdict->reason[0] ? ", " : "", *left;
 
-	if (facts->unkillable)
-		explain(verdict, "%sleft a process that cannot be killed",
-			comma);
-	else if (facts->undo_error)
+	if (facts->unkillable) {
+		left = "a process that cannot be killed";
+		explain(verdict, "%sleft %s", comma, left);
+	} else if (facts->undo_error) {
+		left = "changes that cannot be undone";
 		explain(verdict, "%scannot undo its changes, %s", comma,
 			strerror(facts->undo_error));
-	/* perf's own scripts do so, and pass there. */
-	else if (facts->left_behind && facts->kind != KIND_PROGRAM &&
-		 !verdict->finding[0])
+	} else if (facts->left_behind && facts->kind != KIND_PROGRAM &&
+		   !verdict->finding[0]) {
+		/* perf's own scripts do so, and pass there. */
+		left = "processes behind";
 		explain(verdict, "%sleft %u process%s behind", comma,
 			facts->left_behind,
 			facts->left_behind == 1 ? "" : "es");
+	} else {
+		return;
+	}
+	journal_list_addf(&verdict->signatures, FAILURE_CLEANUP ": left %s",
+			  left);
 }
 
 /* Takes the reason from byte @start on for the finding, unless there is one. */
@@ -168,6 +215,8 @@ static void judge_skip(const struct facts *facts, const struct policy *policy,
 	if (required) {
 		verdict->unmet_requirement = required;
 		explain(verdict, "%s is required, ", required->name);
+		journal_list_addf(&verdict->signatures,
+				  FAILURE_REQUIREMENT ": %s", required->name);
 	} else {
 		verdict->status = STATUS_SKIPPED;
 	}
@@ -178,12 +227,16 @@ static void judge_skip(const struct facts *facts, const struct policy *policy,
 static void judge_pass(const struct facts *facts, unsigned int attempt,
 		       const struct policy *policy, struct verdict *verdict)
 {
-	if (facts->kind == KIND_CASE && !facts->checks)
+	if (facts->kind == KIND_CASE && !facts->checks) {
 		explain(verdict, "made no check");
-	else if (attempt > 1 && policy->fail_flaky)
+		journal_list_addf(&verdict->signatures,
+				  FAILURE_NO_CHECK ": made no check");
+	} else if (attempt > 1 && policy->fail_flaky) {
 		explain(verdict, "flaky");
-	else
+		journal_list_addf(&verdict->signatures, FLAKY_SIGNATURE);
+	} else {
 		verdict->status = STATUS_SUCCESS;
+	}
 }
 
 static const char *first_failure(const struct facts *facts)
@@ -213,11 +266,10 @@ struct verdict verdict_of(const struct facts *facts, unsigned int attempt,
 		end = ATTEMPT_FAILED;
 
 	judge_exit(facts, policy, &verdict);
-	if (verdict.reason[0] && facts->setting[0])
-		explain(&verdict, ", with %s", facts->setting);
 	note_finding(&verdict, 0);
 	if (!verdict.reason[0] && end == ATTEMPT_FAILED)
 		explain(&verdict, "%s", first_failure(facts));
+	add_failed_checks(facts, &verdict);
 	checks_end = strlen(verdict.reason);
 	judge_cleanup(facts, &verdict);
 
@@ -228,6 +280,10 @@ struct verdict verdict_of(const struct facts *facts, unsigned int attempt,
 		show_attempts = true;
 		explain(&verdict, "%s",
 			facts->reason[0] ? facts->reason : "missing output");
+		journal_list_addf(&verdict.signatures, "%s: %s",
+				  facts->in_probe ? FAILURE_PROBE :
+						    FAILURE_STARVED,
+				  verdict.reason);
 	} else if (end == ATTEMPT_SKIPPED) {
 		judge_skip(facts, policy, &verdict);
 	} else {
@@ -243,4 +299,30 @@ struct verdict verdict_of(const struct facts *facts, unsigned int attempt,
 			verdict.reason[0] ? ", " : "", attempt,
 			attempt == 1 ? "" : "s");
 	return verdict;
+}
+
+void result_apply_policy(struct result *result, const struct policy *policy)
+{
+	const struct need *required =
+		result->status == STATUS_SKIPPED && result->need.len ?
+			requirement(policy, result->need.data) :
+			NULL;
+	struct strbuf reason = {};
+
+	if (required) {
+		strbuf_addf(&reason, "%s is required, ", required->name);
+		word_list_addf(&result->signatures, FAILURE_REQUIREMENT ": %s",
+			       required->name);
+	} else if (policy->fail_flaky && result->status == STATUS_SUCCESS &&
+		   result->attempts > 1) {
+		strbuf_addf(&reason, "flaky, ");
+		word_list_addf(&result->signatures, FLAKY_SIGNATURE);
+	} else {
+		return;
+	}
+	strbuf_addf(&reason, "%s", strbuf_str(&result->reason));
+	strbuf_release(&result->reason);
+	result->reason = reason;
+	result->status = STATUS_FAILED;
+	result->unexpected_pass = false;
 }

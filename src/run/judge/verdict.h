@@ -30,6 +30,8 @@ struct facts {
 	char setting[SETTING_SIZE];
 	bool in_probe;
 	struct failures failures;
+	struct journal_list signatures;
+	struct journal_list choices;
 };
 
 struct policy {
@@ -51,6 +53,7 @@ struct verdict {
 	char reason[REASON_SIZE + 128];
 	/* What failed it apart from its checks, such as a crash; or empty. */
 	char finding[REASON_SIZE + 128];
+	struct journal_list signatures; /* of all that failed it */
 };
 
 /* Copies what a journal says, whatever bytes it holds. */
@@ -60,5 +63,7 @@ void facts_from_journal(struct facts *facts,
 /* @attempt counts from 1. */
 struct verdict verdict_of(const struct facts *facts, unsigned int attempt,
 			  const struct policy *policy);
+/* Fails a result that was stored without this --require or --fail-flaky. */
+void result_apply_policy(struct result *result, const struct policy *policy);
 
 #endif

@@ -25,6 +25,8 @@ static const struct field {
 	[XFAIL_KERNEL] = { "kernel", NULL, true },
 	[XFAIL_ARCH] = { "arch", NULL, true },
 	[XFAIL_SYMPTOM] = { "symptom", NULL, false },
+	[XFAIL_SIGNATURE] = { "signature", NULL, false },
+	[XFAIL_KIND] = { "kind", NULL, true },
 	[XFAIL_LOG] = { "log", NULL, false },
 	[XFAIL_FIX] = { "fix", "the entry has a fix already", true },
 	[XFAIL_REPRODUCER] = { "reproducer",
@@ -65,7 +67,7 @@ static const char *parse_field(struct parser *parser, const char *name,
 			return "a field must follow its entry; indent any comment between them";
 		return add_value(parser->open, field, value);
 	}
-	return "expected the name of a case, or kernel, arch, symptom, log, fix or reproducer, before the colon";
+	return "expected the name of a case, or kernel, arch, symptom, signature, kind, log, fix or reproducer, before the colon";
 }
 
 static const char *parse_entry(struct parser *parser, char *text)

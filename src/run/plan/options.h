@@ -5,6 +5,7 @@
 
 #include "report/report.h"
 #include "run/judge/verdict.h"
+#include "run/judge/xfail_parse.h"
 
 /* Never 2, which is a skip to perf and a failure to kselftest. */
 enum exit_code {
@@ -36,6 +37,7 @@ struct options {
 	struct word_list skips;
 	struct word_list required;
 	struct word_list xfail_files;
+	struct xfail_list xfails; /* what those hold */
 	struct word_list script_dirs;
 	unsigned int shard; /* from 1 */
 	unsigned int nr_shards;

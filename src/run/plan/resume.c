@@ -25,6 +25,8 @@ bool resume_load(struct resumption *resumption, struct options *options)
 		word_list_append(&options->operands, &origin->selectors);
 	if (!options->skips.nr)
 		word_list_append(&options->skips, &origin->skips);
+	for (size_t i = 0; i < origin->required.nr; i++)
+		word_list_put(&options->required, origin->required.items[i]);
 	if (options->nr_shards == 1 && origin->nr_shards) {
 		options->shard = origin->shard;
 		options->nr_shards = origin->nr_shards;

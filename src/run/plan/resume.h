@@ -3,7 +3,7 @@
 #ifndef RUN_PLAN_RESUME_H
 #define RUN_PLAN_RESUME_H
 
-#include "report/stored.h"
+#include "results/stored.h"
 #include "run/plan/options.h"
 
 /* Zero it for a run that resumes nothing. */

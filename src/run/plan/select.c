@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "report/defuse.h"
 #include "run/plan/select.h"
@@ -62,6 +63,18 @@ unsigned int entry_shard(const struct entry *entry, unsigned int nr_shards)
 	return key % nr_shards + 1;
 }
 
+bool origin_selects(const struct entry *entry, const struct origin *origin)
+{
+	bool selected = !origin->selectors.nr;
+
+	for (size_t i = 0; i < origin->selectors.nr; i++)
+		selected |=
+			entry_is_selected(entry, origin->selectors.items[i]);
+	return selected &&
+	       (origin->nr_shards < 2 ||
+		entry_shard(entry, origin->nr_shards) == origin->shard);
+}
+
 /* Sets @marks for the entries that @selectors match. */
 static bool mark(const struct catalog *catalog,
 		 const struct word_list *selectors, bool *marks)
@@ -82,13 +95,12 @@ static bool mark(const struct catalog *catalog,
 }
 
 struct entry *select_entries(const struct catalog *catalog,
-			     const struct options *options, size_t *nr)
+			     const struct options *options, struct plan *plan)
 {
 	bool *chosen = xcalloc(catalog->nr, sizeof(*chosen));
 	bool *skipped = xcalloc(catalog->nr, sizeof(*skipped));
 	struct entry *entries = NULL;
 
-	*nr = 0;
 	if (mark(catalog, &options->operands, chosen) &&
 	    mark(catalog, &options->skips, skipped))
 		entries = xcalloc(catalog->nr, sizeof(*entries));
@@ -96,13 +108,19 @@ struct entry *select_entries(const struct catalog *catalog,
 		const struct entry *entry = &catalog->entries[i];
 
 		if (!is_selectable(entry) ||
-		    (options->operands.nr && !chosen[i]) ||
-		    entry_shard(entry, options->nr_shards) != options->shard)
+		    (options->operands.nr && !chosen[i]))
 			continue;
-		entries[*nr] = *entry;
-		entries[*nr].index = *nr;
-		entries[(*nr)++].user_skip = skipped[i];
+		plan->selection = crc32(plan->selection + skipped[i],
+					(const u8 *)entry->name,
+					strlen(entry->name));
+		if (entry_shard(entry, options->nr_shards) != options->shard)
+			continue;
+		entries[plan->nr] = *entry;
+		entries[plan->nr].index = plan->nr;
+		entries[plan->nr++].user_skip = skipped[i];
 	}
+	plan->entries = entries;
+	plan->repeats = options->repeats;
 	free(skipped);
 	free(chosen);
 	return entries;

@@ -12,12 +12,14 @@ bool entry_is_named(const struct entry *entry, const char *pattern);
 bool entry_is_selected(const struct entry *entry, const char *selector);
 /* From 1. It depends on the entry's number alone, which never changes. */
 unsigned int entry_shard(const struct entry *entry, unsigned int nr_shards);
+/* Whether the selectors and shard of a run take in @entry. */
+bool origin_selects(const struct entry *entry, const struct origin *origin);
 
 /*
- * Returns copies of the chosen entries in an array to free, or complains of a
- * selector that matches nothing and returns NULL.
+ * Fills in @plan and returns its entries, which are copies in an array to free.
+ * Or complains of a selector that matches nothing, and returns NULL.
  */
 struct entry *select_entries(const struct catalog *catalog,
-			     const struct options *options, size_t *nr);
+			     const struct options *options, struct plan *plan);
 
 #endif

@@ -6,6 +6,8 @@
 #include <sys/utsname.h>
 
 #include "arch/address.h"
+#include "attempt/attempt.h"
+#include "attempt/signature.h"
 #include "report/defuse.h"
 #include "run/judge/release.h"
 #include "run/judge/symptom.h"
@@ -66,6 +68,7 @@ static void attach(const struct xfail *xfail, enum xfail_source source,
 {
 	if (!in_force(xfail))
 		return;
+	word_list_append(&known_reproducers, &xfail->fields[XFAIL_REPRODUCER]);
 	for (size_t i = 0; i < catalog->nr; i++) {
 		struct xfail_refs *refs = &catalog->entries[i].xfails[source];
 
@@ -95,11 +98,17 @@ bool xfail_load(const char *path, struct xfail_list *list,
 	for (size_t i = first; good && i < list->nr; i++) {
 		const struct xfail *xfail = list->items[i];
 
-		if (names_any_case(xfail, catalog))
+		if (!strcmp(xfail->pattern, WARNING_NAME)) {
+			if (!xfail->fields[XFAIL_SIGNATURE].nr)
+				return complain(
+					"%s:%u: a kernel warning needs a signature",
+					path, xfail->line);
+		} else if (names_any_case(xfail, catalog)) {
 			attach(xfail, XFAIL_LISTED, catalog);
-		else
+		} else {
 			complain("%s:%u: warning: no case matches '%s'", path,
 				 xfail->line, xfail->pattern);
+		}
 	}
 	return good;
 }
@@ -156,19 +165,60 @@ static bool log_has_all(const struct word_list *parts, const struct strbuf *log)
 	return true;
 }
 
+static bool names_all_signatures(const struct word_list *fields,
+				 const struct word_list *signatures)
+{
+	const struct word_list *kinds = &fields[XFAIL_KIND];
+
+	for (size_t i = 0; i < signatures->nr; i++) {
+		bool of_kind = !kinds->nr;
+
+		for (size_t j = 0; j < kinds->nr; j++)
+			of_kind |= signature_has_kind(signatures->items[i],
+						      kinds->items[j]);
+		if (!of_kind || (fields[XFAIL_SIGNATURE].nr &&
+				 !word_list_has(&fields[XFAIL_SIGNATURE],
+						signatures->items[i])))
+			return false;
+	}
+	return true;
+}
+
+bool xfail_is_specific(const struct xfail *xfail)
+{
+	return xfail->fields[XFAIL_SYMPTOM].nr ||
+	       xfail->fields[XFAIL_SIGNATURE].nr;
+}
+
 const struct xfail *xfail_find(const struct xfail_refs *xfails,
 			       const struct verdict *verdict,
 			       const struct facts *facts,
-			       const struct strbuf *log)
+			       const struct result *result)
 {
 	for (size_t i = 0; !verdict->inexcusable && i < xfails->nr; i++) {
 		const struct word_list *fields = xfails->items[i]->fields;
 
-		if (log_has_all(&fields[XFAIL_LOG], log) &&
+		if (log_has_all(&fields[XFAIL_LOG], &result->log) &&
+		    names_all_signatures(fields, &result->signatures) &&
 		    (!fields[XFAIL_SYMPTOM].nr ||
 		     names_all_failures(&fields[XFAIL_SYMPTOM], verdict,
 					&facts->failures)))
 			return xfails->items[i];
 	}
 	return NULL;
+}
+
+bool xfail_names_warning(const struct xfail_list *list,
+			 const struct kernel_warning *warning)
+{
+	for (size_t i = 0; i < list->nr; i++) {
+		const struct xfail *xfail = list->items[i];
+
+		if (!strcmp(xfail->pattern, WARNING_NAME) && in_force(xfail) &&
+		    word_list_has(&xfail->fields[XFAIL_SIGNATURE],
+				  strbuf_str(&warning->signature)) &&
+		    log_has_all(&xfail->fields[XFAIL_LOG], &warning->text))
+			return true;
+	}
+	return false;
 }

@@ -14,10 +14,15 @@ bool xfail_load(const char *path, struct xfail_list *list,
 const char *shipped_failures(void);
 void xfail_load_shipped(struct catalog *catalog);
 
+/* Whether it says which failure it means. */
+bool xfail_is_specific(const struct xfail *xfail);
 /* The first of @xfails that describes all that went wrong, or NULL. */
 const struct xfail *xfail_find(const struct xfail_refs *xfails,
 			       const struct verdict *verdict,
 			       const struct facts *facts,
-			       const struct strbuf *log);
+			       const struct result *result);
+/* Whether an entry of @list that is in force names this very warning. */
+bool xfail_names_warning(const struct xfail_list *list,
+			 const struct kernel_warning *warning);
 
 #endif

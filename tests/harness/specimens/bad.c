@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "attempt/current.h"
+#include "attempt/settings.h"
+#include "case/needs.h"
 #include "profile/hang.h"
 #include "specimens.h"
 #include "subject/scratch.h"
@@ -137,6 +139,42 @@ static void test_many(void)
 		EXPECT_EQ(i, -1);
 }
 
+static long knob(const char *name)
+{
+	return strtol(getenv(name) ?: "0", NULL, 0);
+}
+
+static void probe_second_size(void)
+{
+	if (knob("SPECIMEN_LACKS"))
+		skip("no room");
+}
+
+static const struct need need_room = { "room", "some room", "tidy up", NULL,
+				       probe_second_size };
+
+DIMENSION(size, CHOICE(1), CHOICE(2, .need = &need_room));
+
+/* $SPECIMEN_FIRST or $SPECIMEN_SECOND fails a check, in size $SPECIMEN_SIZE. */
+static void test_varies(void)
+{
+	const bool here = setting_of(&size) == (knob("SPECIMEN_SIZE") ?: 1);
+	long value = here ? knob("SPECIMEN_FIRST") : 0;
+
+	EXPECT_EQ(value, 0);
+	value = here ? knob("SPECIMEN_SECOND") : 0;
+	EXPECT_EQ(value, 0);
+}
+
+static void test_address(void)
+{
+	const u64 address = 0xffff888012345678;
+
+	note("at %#llx, %llx or %llu, after \xe2\x80\xae", address, address,
+	     address);
+	EXPECT_EQ(address, 0);
+}
+
 static void probe_aborts(void)
 {
 	test_abort();
@@ -160,6 +198,8 @@ static const struct test_case known_cases[] = {
 	     .fixed_in = "2.6.32"),
 	CASE(6, again, "Has a known bug with no fix",
 	     .fixed_by = "ba9876543210"),
+	CASE(7, varies, "Fails as it is told to", ACROSS(&size)),
+	CASE(8, address, "Prints an address of the kernel"),
 };
 
 SUITE(10, known, "Cases for known failures", known_cases);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "report/html.h"
+#include "results/html.h"
 #include "util/embed.h"
 #include "util/quote.h"
 
-EMBED_TEXT(head, "src/report/html.in");
+EMBED_TEXT(head, "src/results/html.in");
 
 /* Appends @markup, with each "$" replaced by the next string as text. */
 static void fill(struct strbuf *out, const char *markup,
@@ -192,6 +192,11 @@ static void add_evidence(const struct comparison *self, size_t run,
 		add_block(out, "Transcript", &result->transcript);
 		strbuf_addf(out, "</details>\n");
 	}
+}
+
+void html_print_unfinished(struct strbuf *out)
+{
+	strbuf_addf(out, "%s<h1>The run has not ended</h1>\n</html>\n", head);
 }
 
 void html_print(const struct comparison *comparison, struct strbuf *out)

@@ -1,31 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
-#include "report/html.h"
-#include "report/letter.h"
+#include "results/html.h"
+#include "results/changes_text.h"
 #include "run/cli/commands.h"
-#include "run/cli/review.h"
+#include "run/cli/baseline.h"
+#include "run/exec/requirement.h"
+#include "run/plan/select.h"
 #include "util/alloc.h"
-
-bool would_overwrite(const char *report, const char *const paths[], size_t nr)
-{
-	struct stat output, input;
-
-	if (!report || stat(report, &output) || !S_ISREG(output.st_mode))
-		return false;
-	for (size_t i = 0; i < nr; i++) {
-		if (paths[i] && !stat(paths[i], &input) &&
-		    input.st_dev == output.st_dev &&
-		    input.st_ino == output.st_ino)
-			return !complain(
-				"a report cannot go to %s, which holds results",
-				report);
-	}
-	return false;
-}
 
 int review_open(struct review *review, const struct options *options,
 		const char *const paths[], size_t nr)
@@ -38,12 +21,19 @@ int review_open(struct review *review, const struct options *options,
 		if (!stored_load(paths[i], &review->runs[i]))
 			return EXIT_CODE_USAGE;
 	}
-	if (would_overwrite(options->html, paths, nr) ||
-	    would_overwrite(options->report.junit, paths, nr))
-		return EXIT_CODE_USAGE;
 	if (options->html && !sink_open(&review->html, options->html))
 		return EXIT_CODE_FAILED;
 	return EXIT_CODE_OK;
+}
+
+void review_begin(struct review *review)
+{
+	if (!review->html.rewritable)
+		return;
+	sink_cut(&review->html, 0);
+	html_print_unfinished(&review->html.pending);
+	sink_flush(&review->html);
+	sink_sync(&review->html);
 }
 
 bool review_add(struct review *review, const struct report *report)
@@ -53,32 +43,33 @@ bool review_add(struct review *review, const struct report *report)
 }
 
 bool review_write(struct review *review, const struct options *options,
-		  int letter_fd)
+		  int text_fd)
 {
 	struct comparison comparison = {
 		.runs = review->runs,
 		.nr_runs = review->nr,
 		.fail_flaky = options->policy.fail_flaky,
-		.narrowed = options->command == COMMAND_RUN &&
-			    (options->operands.nr || options->nr_shards > 1),
+		.is_selected = options->command == COMMAND_COMPARE ?
+				       NULL :
+				       origin_selects,
 	};
-	struct sink letter;
+	struct sink text;
 	bool worse;
 
 	compare(&comparison);
 	worse = comparison_worse(&comparison);
 	if (review->html.name) {
-		sink_truncate(&review->html);
+		sink_cut(&review->html, 0);
 		html_print(&comparison, &review->html.pending);
 		sink_flush(&review->html);
 	}
-	sink_standard(&letter, letter_fd);
-	if (letter_fd == STDERR_FILENO && review->nr > 1)
-		strbuf_add(&letter.pending, "\n", 1);
-	if (review->nr > 1 && !sink_collides(&letter, &review->html))
-		letter_print(&comparison, &letter.pending);
+	sink_standard(&text, text_fd);
+	if (text_fd == STDERR_FILENO && review->nr > 1)
+		strbuf_add(&text.pending, "\n", 1);
+	if (review->nr > 1 && !sink_collides(&text, &review->html))
+		changes_print(&comparison, &text.pending);
 	comparison_release(&comparison);
-	return !sink_close(&letter) || worse;
+	return !sink_close(&text) || worse;
 }
 
 bool review_close(struct review *review)
@@ -92,11 +83,18 @@ bool review_close(struct review *review)
 int command_compare(const struct options *options)
 {
 	const struct word_list *files = &options->operands;
+	/* A retry has a heading of its own. */
+	const struct policy policy = { .required = options->policy.required };
 	struct review review;
 	int code = review_open(&review, options,
 			       (const char *const *)files->items, files->nr);
 
-	if (!code && review_write(&review, options, STDOUT_FILENO))
-		code = EXIT_CODE_FAILED;
+	if (!code) {
+		requirements_check_stored(&policy, &review.runs[review.nr - 1],
+					  1);
+		if (!sink_lock(&review.html) ||
+		    review_write(&review, options, STDOUT_FILENO))
+			code = EXIT_CODE_FAILED;
+	}
 	return review_close(&review) ? code : EXIT_CODE_FAILED;
 }

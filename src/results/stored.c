@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "attempt/signature.h"
 #include "report/defuse.h"
 #include "report/json.h"
-#include "report/stored.h"
+#include "results/stored.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -16,6 +17,8 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define FACTS_MAX 256
+#define WORDS_MAX 10000
+#define WARNINGS_MAX 10000
 #define SECONDS_MAX 1e9
 
 /* After an error the getters go on with defaults, so callers check only once. */
@@ -99,15 +102,25 @@ static char *keep(struct reader *in, const char *text,
 	return kept;
 }
 
+static void add_word(struct word_list *out, const char *word)
+{
+	struct strbuf safe = {};
+
+	quote_line(&safe, word ?: "");
+	word_list_addf(out, "%s", strbuf_str(&safe));
+	strbuf_release(&safe);
+}
+
 static void get_words(struct reader *in, const char *key, struct word_list *out)
 {
 	const struct json_object *array = get(in, key, json_type_array);
+	const size_t nr = array ? json_object_array_length(array) : 0;
 
-	for (size_t i = 0; array && i < json_object_array_length(array); i++)
-		word_list_addf(
-			out, "%s",
-			json_object_get_string(json_object_array_get_idx(array, i)) ?:
-				"");
+	if (nr > WORDS_MAX)
+		refuse(in, key, "is too long");
+	for (size_t i = 0; i < nr && !in->error; i++)
+		add_word(out, json_object_get_string(
+				      json_object_array_get_idx(array, i)));
 }
 
 static void take_facts(struct reader *in, struct json_object *facts)
@@ -148,6 +161,8 @@ static void take_header(struct reader *in)
 		 keep(in, get_text(in, "start_time"), defuse_line) ?: "");
 	get_words(in, "selectors", &origin->selectors);
 	get_words(in, "skips", &origin->skips);
+	get_words(in, "required", &origin->required);
+	origin->selection = get_count(in, "selection", UINT32_MAX);
 	take_facts(in, facts);
 }
 
@@ -232,6 +247,8 @@ static void take_start(struct reader *in)
 	stored->result.status = STATUS_FAILED;
 	stored->result.attempts = 1;
 	strbuf_addf(&stored->result.reason, "the run was cut off while it ran");
+	word_list_put(&stored->result.signatures,
+		      FAILURE_CUT_OFF ": the run ended");
 }
 
 static void take_bug(struct reader *in, struct known_bug *bug)
@@ -275,6 +292,11 @@ static void take_result(struct reader *in)
 		result->whole_suite |=
 			result->status == STATUS_SKIPPED && !result->attempts &&
 			strstr(strbuf_str(&result->reason), tool_option(tool));
+	if (get_text(in, "signature"))
+		add_word(&result->signatures, get_text(in, "signature"));
+	get_words(in, "other_signatures", &result->signatures);
+	get_words(in, "choices", &result->choices);
+	get_words(in, "left_out", &result->left_out);
 	add_text(in, "need", &result->need);
 	add_text(in, "artifact", &result->artifact);
 	add_text(in, "notes", &result->notes);
@@ -282,15 +304,28 @@ static void take_result(struct reader *in)
 	add_text(in, "transcript", &result->transcript);
 }
 
+/* The signature is made anew, so that those of any two releases compare. */
 static void take_warning(struct reader *in)
 {
-	struct stored_run *run = in->run;
-	struct kernel_warning *warning =
-		array_push(run->warnings, run->ending.nr_warnings);
+	struct ending *ending = &in->run->ending;
+	struct kernel_warning warning = { .fails_run =
+						  get_flag(in, "fails_run") };
+	struct kernel_warning *last =
+		ending->nr_warnings ?
+			ending->warnings + ending->nr_warnings - 1 :
+			NULL;
 
-	run->ending.warnings = run->warnings;
-	add_text(in, "kernel_warning", &warning->text);
-	warning->fails_run = get_flag(in, "fails_run");
+	add_text(in, "kernel_warning", &warning.text);
+	warning_identify(&warning);
+	if (ending->nr_warnings == WARNINGS_MAX)
+		refuse(in, "kernel_warning", "comes too often");
+	/* One that was written before it had ended comes again, whole. */
+	if (last && warning.text.len > last->text.len &&
+	    !strncmp(warning.text.data, last->text.data, last->text.len))
+		warning_release(last);
+	else
+		last = array_push(ending->warnings, ending->nr_warnings);
+	*last = warning;
 }
 
 static void take_unmet(struct reader *in)
@@ -321,7 +356,7 @@ static bool take_object(struct reader *in)
 	} kinds[] = {
 		{ "status", take_result, true },
 		{ "started", take_start, true },
-		{ "kernel_warning", take_warning, false },
+		{ "kernel_warning", take_warning, true },
 		{ "unmet_need", take_unmet, false },
 		{ "totals", take_totals, false },
 	};
@@ -355,35 +390,46 @@ static size_t end_of_text(const struct strbuf *text)
 	return end;
 }
 
-static void take_lines(struct reader *in, const struct strbuf *text,
-		       struct json_tokener *tokener)
+static unsigned int count_newlines(const char *text, size_t len)
+{
+	unsigned int nr = 0;
+
+	while (len--)
+		nr += text[len] == '\n';
+	return nr;
+}
+
+/* An object may take many lines, as after "jq .". An error names its first. */
+static void take_objects(struct reader *in, const struct strbuf *text,
+			 struct json_tokener *tokener)
 {
 	const size_t last = end_of_text(text);
+	size_t counted = 0;
 
-	for (size_t at = in->run->body_start, end; at < last && !in->error;
-	     at = end + 1) {
-		const char *line = text->data + at;
-		const char *newline = memchr(line, '\n', last - at);
-		enum json_tokener_error state;
-
-		end = newline ? (size_t)(newline - text->data) : last;
-		in->line++;
-		if (strspn(line, " \t\r") >= end - at)
-			continue;
+	in->line = 1;
+	for (size_t at = in->run->body_start; at < last && !in->error;) {
+		at += strspn(text->data + at, " \t\r\n");
+		in->line += count_newlines(text->data + counted, at - counted);
+		counted = at;
 		json_tokener_reset(tokener);
-		in->object =
-			json_tokener_parse_ex(tokener, line, (int)(end - at));
-		state = json_tokener_get_error(tokener);
-		if (memchr(line, '\0', end - at))
+		in->object = json_tokener_parse_ex(tokener, text->data + at,
+						   (int)(last - at));
+		if (!in->object && memchr(text->data + at, '\0', last - at))
 			in->error =
 				"a NUL byte; save the file as UTF-8, not UTF-16";
-		else if (state == json_tokener_continue && end == last &&
-			 line[strspn(line, " \t")] == '{')
+		else if (text->data[at] == '[')
+			in->error = "this is an array; unpack it with jq '.[]'";
+		else if (text->data[at] == '{' &&
+			 json_tokener_get_error(tokener) ==
+				 json_tokener_continue)
 			return;
 		else if (!json_object_is_type(in->object, json_type_object))
 			in->error = "this is not one whole JSON object";
-		else if (take_object(in))
-			in->run->body_end = end;
+		at += json_tokener_get_parse_end(tokener);
+		while (at > counted && isspace((u8)text->data[at - 1]))
+			at--;
+		if (!in->error && take_object(in))
+			in->run->body_end = at;
 		json_object_put(in->object);
 	}
 }
@@ -463,8 +509,10 @@ const char *stored_parse(const struct strbuf *text, struct stored_run *run,
 	if (!strncmp(strbuf_str(text), BYTE_ORDER_MARK,
 		     strlen(BYTE_ORDER_MARK)))
 		run->body_start = run->body_end = strlen(BYTE_ORDER_MARK);
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	take_lines(&in, text, tokener);
+	json_tokener_set_flags(tokener,
+			       JSON_TOKENER_STRICT |
+				       JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	take_objects(&in, text, tokener);
 	json_tokener_free(tokener);
 	if (run->nr)
 		drop_starts(&in);
@@ -518,8 +566,8 @@ void stored_release(struct stored_run *run)
 		free_result(run->results[i]);
 	free(run->results);
 	for (size_t i = 0; i < run->ending.nr_warnings; i++)
-		strbuf_release(&run->warnings[i].text);
-	free(run->warnings);
+		warning_release(&run->ending.warnings[i]);
+	free(run->ending.warnings);
 	ending_release(&run->ending);
 	origin_release(&run->origin);
 	word_list_release(&run->strings);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* --baseline and --html: a look back at a run that has ended. */
-#ifndef RUN_CLI_REVIEW_H
-#define RUN_CLI_REVIEW_H
+#ifndef RUN_CLI_BASELINE_H
+#define RUN_CLI_BASELINE_H
 
-#include "report/compare.h"
+#include "results/compare.h"
 #include "run/plan/options.h"
 
 struct review {
@@ -15,18 +15,17 @@ struct review {
 /* Loads the results in @paths, and opens the page. Returns an exit code. */
 int review_open(struct review *review, const struct options *options,
 		const char *const paths[], size_t nr);
+/* Replaces the page of an earlier run, which a crash would leave in place. */
+void review_begin(struct review *review);
 /* Adds the run that @report has kept. Returns false if that is unreadable. */
 bool review_add(struct review *review, const struct report *report);
 /*
- * Writes the page and, of two runs or more, the letter to @letter_fd. Returns
+ * Writes the page and, of two runs or more, the changes to @text_fd. Returns
  * whether anything got worse.
  */
 bool review_write(struct review *review, const struct options *options,
-		  int letter_fd);
+		  int text_fd);
 /* Returns whether the page was written. */
 bool review_close(struct review *review);
-
-/* Whether a report would overwrite one of @paths; if so, it complains. */
-bool would_overwrite(const char *report, const char *const paths[], size_t nr);
 
 #endif

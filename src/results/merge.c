@@ -3,10 +3,29 @@
 #include <string.h>
 
 #include "report/defuse.h"
-#include "report/merge.h"
+#include "results/merge.h"
 #include "util/alloc.h"
 
 #define MISSING_NAMED 20
+
+static bool same_words(const struct word_list *a, const struct word_list *b)
+{
+	for (size_t i = 0; i < a->nr; i++) {
+		if (!word_list_has(b, a->items[i]))
+			return false;
+	}
+	return a->nr == b->nr;
+}
+
+static bool same_selection(const struct origin *a, const struct origin *b)
+{
+	if (a->repeats != b->repeats)
+		return false;
+	if (a->selection && b->selection)
+		return a->selection == b->selection;
+	return same_words(&a->selectors, &b->selectors) &&
+	       same_words(&a->skips, &b->skips);
+}
 
 static bool belong_together(const struct stored_run *a,
 			    const struct stored_run *b)
@@ -29,6 +48,11 @@ static bool belong_together(const struct stored_run *a,
 		return complain("shard %u/%u is doubled: %s and %s",
 				first->shard, first->nr_shards, a->path,
 				b->path);
+	if (first->nr_shards > 1 && second->nr_shards > 1 &&
+	    !same_selection(first, second))
+		return complain(
+			"%s and %s are shards of different selections; give each the same runner, selectors, -s and -r",
+			a->path, b->path);
 	return true;
 }
 
@@ -68,15 +92,16 @@ static void name_missing(const struct stored_run *shards, size_t nr,
 
 static void add_ending(const struct stored_run *shard, struct merger *merger)
 {
-	struct kernel_warning *warnings = (void *)merger->ending.warnings;
 	struct ending *all = &merger->ending;
 	const char *time = shard->origin.start_time;
 
 	for (size_t i = 0; i < shard->ending.nr_warnings; i++)
-		*array_push(warnings, all->nr_warnings) = shard->warnings[i];
-	all->warnings = warnings;
-	for (size_t i = 0; i < shard->ending.nr_unmet; i++)
-		*array_push(all->unmet, all->nr_unmet) = shard->ending.unmet[i];
+		*array_push(all->warnings, all->nr_warnings) =
+			shard->ending.warnings[i];
+	ending_add_unmet(all, &shard->ending);
+	for (size_t i = 0; i < shard->origin.selectors.nr; i++)
+		word_list_put(&merger->origin.selectors,
+			      shard->origin.selectors.items[i]);
 	if (shard->ending.stopped) {
 		add_cause(merger);
 		defuse_field(&merger->stopped, shard->path);
@@ -153,6 +178,7 @@ bool merge(const struct stored_run *shards, size_t nr, struct merger *merger)
 {
 	*merger =
 		(struct merger){ .origin = shards->origin, .plan.repeats = 1 };
+	merger->origin.selectors = (struct word_list){};
 	merger->origin.shard = merger->origin.nr_shards = 1;
 	for (size_t i = 0; i < nr; i++) {
 		for (size_t j = 0; j < i; j++) {
@@ -170,7 +196,8 @@ void merger_release(struct merger *merger)
 {
 	free((void *)merger->plan.entries);
 	free(merger->results);
-	free((void *)merger->ending.warnings);
-	free(merger->ending.unmet);
+	free(merger->ending.warnings);
+	ending_release(&merger->ending);
+	word_list_release(&merger->origin.selectors);
 	strbuf_release(&merger->stopped);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/defuse.h"
-#include "report/letter.h"
+#include "results/changes_text.h"
 #include "util/alloc.h"
 
 #define MAIL_WIDTH 72
@@ -161,7 +161,7 @@ static void add_change(const struct comparison *self, enum change change,
 	}
 }
 
-void letter_print(const struct comparison *comparison, struct strbuf *out)
+void changes_print(const struct comparison *comparison, struct strbuf *out)
 {
 	const struct stored_run *new =
 		&comparison->runs[comparison->nr_runs - 1];
@@ -179,9 +179,11 @@ void letter_print(const struct comparison *comparison, struct strbuf *out)
 		strbuf_addf(out, "\nThe new run as a whole\n");
 	for (size_t i = 0; i < comparison->setbacks.nr; i++)
 		add_wrapped(out, "  ", INDENT, comparison->setbacks.items[i]);
-	for (size_t i = 0;
-	     i < new->ending.nr_warnings && comparison->setbacks.nr; i++)
-		defuse_block(out, INDENT "| ", &new->ending.warnings[i].text);
+	for (size_t i = 0; i < new->ending.nr_warnings; i++) {
+		if (warning_is_new(comparison, &new->ending.warnings[i]))
+			defuse_block(out, INDENT "| ",
+				     &new->ending.warnings[i].text);
+	}
 	for (enum change change = 0; change < NO_CHANGE; change++)
 		add_change(comparison, change, out);
 }

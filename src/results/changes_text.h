@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A comparison as plain text, fit to mail. */
-#ifndef REPORT_LETTER_H
-#define REPORT_LETTER_H
+#ifndef RESULTS_CHANGES_TEXT_H
+#define RESULTS_CHANGES_TEXT_H
 
-#include "report/compare.h"
+#include "results/compare.h"
 
 /* Of the last two runs. */
-void letter_print(const struct comparison *comparison, struct strbuf *out);
+void changes_print(const struct comparison *comparison, struct strbuf *out);
 
 /* Appends @text, defused and wrapped, with @first and then @rest before its lines. */
 void add_wrapped(struct strbuf *out, const char *first, const char *rest,

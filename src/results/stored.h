@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Reading JSON results back, of this release or an earlier one. */
-#ifndef REPORT_STORED_H
-#define REPORT_STORED_H
+#ifndef RESULTS_STORED_H
+#define RESULTS_STORED_H
 
 #include "report/origin.h"
 #include "report/result.h"
@@ -30,10 +30,9 @@ struct stored_run {
 	bool ended; /* or else it was cut off, and ending.stopped says so */
 	struct ending ending;
 	u64 ns;
-	/* The whole lines before those of its ending. */
+	/* The whole objects before its unmet needs and totals. */
 	size_t body_start, body_end;
 
-	struct kernel_warning *warnings;
 	struct word_list strings;
 };
 

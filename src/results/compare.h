@@ -1,46 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Runs side by side, and what changed from the last but one to the last. */
-#ifndef REPORT_COMPARE_H
-#define REPORT_COMPARE_H
+#ifndef RESULTS_COMPARE_H
+#define RESULTS_COMPARE_H
 
-#include "report/stored.h"
-
-/* A case with several repeats has the highest of their grades. */
-enum grade {
-	GRADE_ABSENT,
-	GRADE_PASS,
-	GRADE_RETRIED,
-	GRADE_SKIP,
-	GRADE_KNOWN,
-	GRADE_FAILED,
-	NR_GRADES,
-};
-
-enum change {
-	CHANGE_FAILS,
-	CHANGE_KNOWN,
-	CHANGE_SKIPS,
-	CHANGE_MISSING,
-	CHANGE_RETRIES, /* this is worse only under --fail-flaky */
-	CHANGE_FIXED,
-	CHANGE_RUNS,
-	CHANGE_OTHER,
-	CHANGE_NEW,
-	NO_CHANGE,
-};
+#include "results/change.h"
+#include "results/stored.h"
 
 struct row {
 	const struct stored_result *newest; /* which names the case */
 	const struct result **cells; /* one for each run, or NULL */
 	enum change change;
+	struct strbuf detail;
 };
 
 struct comparison {
 	const struct stored_run *runs;
 	size_t nr_runs;
 	bool fail_flaky;
-	/* If set, the earlier runs count only for the cases that the last has. */
-	bool narrowed;
+	/* If set, a case that the last run lacks counts only if this says so. */
+	bool (*is_selected)(const struct entry *entry,
+			    const struct origin *origin);
 
 	struct row *rows; /* in table order */
 	size_t nr;
@@ -54,14 +33,14 @@ struct comparison {
 void compare(struct comparison *comparison);
 void comparison_release(struct comparison *comparison);
 
-enum grade grade_of(const struct result *result);
-const char *grade_name(enum grade grade);
 const char *change_heading(const struct comparison *comparison,
 			   enum change change);
 bool change_is_worse(const struct comparison *comparison, enum change change);
+bool warning_is_new(const struct comparison *comparison,
+		    const struct kernel_warning *warning);
 /* How many things got worse. */
 size_t comparison_worse(const struct comparison *comparison);
-/* What a row's last result says of itself. */
+/* What changed in a row, or else what its last result says of itself. */
 const char *row_reason(const struct comparison *comparison,
 		       const struct row *row);
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The shards of one run, joined again. */
-#ifndef REPORT_MERGE_H
-#define REPORT_MERGE_H
+#ifndef RESULTS_MERGE_H
+#define RESULTS_MERGE_H
 
 #include "report/report.h"
-#include "report/stored.h"
+#include "results/stored.h"
 
 /* It points into the shards. Each result has an entry of its own in the plan. */
 struct merger {

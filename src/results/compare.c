@@ -2,28 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/compare.h"
+#include "results/compare.h"
 #include "util/alloc.h"
-
-enum grade grade_of(const struct result *result)
-{
-	if (!result)
-		return GRADE_ABSENT;
-	if (result->status == STATUS_SUCCESS)
-		return result->attempts > 1 ? GRADE_RETRIED : GRADE_PASS;
-	if (result->status == STATUS_SKIPPED)
-		return result->known_failure ? GRADE_KNOWN : GRADE_SKIP;
-	return GRADE_FAILED;
-}
-
-const char *grade_name(enum grade grade)
-{
-	static const char *const names[NR_GRADES] = { "absent",	 "pass",
-						      "retried", "skip",
-						      "known",	 "fail" };
-
-	return names[grade];
-}
 
 const char *change_heading(const struct comparison *comparison,
 			   enum change change)
@@ -31,7 +11,9 @@ const char *change_heading(const struct comparison *comparison,
 	static const char *const headings[NO_CHANGE] = {
 		[CHANGE_FAILS] = "New failures",
 		[CHANGE_KNOWN] = "Passes that became known failures",
+		[CHANGE_OFTENER] = "Failures that became more frequent",
 		[CHANGE_SKIPS] = "Passes that became skips",
+		[CHANGE_SETTINGS] = "Settings that no longer run",
 		[CHANGE_MISSING] = "Missing results",
 		[CHANGE_RETRIES] = "New retries",
 		[CHANGE_FIXED] = "Fixes",
@@ -64,78 +46,82 @@ const char *row_reason(const struct comparison *comparison,
 {
 	const struct result *result = row->cells[comparison->nr_runs - 1];
 
+	if (row->detail.len)
+		return row->detail.data;
 	if (result && result->known_failure && result->bug.summary &&
 	    *result->bug.summary)
 		return result->bug.summary;
 	return result ? strbuf_str(&result->reason) : "";
 }
 
-static bool same_bug(const struct result *a, const struct result *b)
-{
-	return a->bug.summary && b->bug.summary &&
-	       !strcmp(a->bug.summary, b->bug.summary);
-}
-
-/* A known bug is the same failure with or without --known, and any other is new. */
-static enum change change_to_failure(const struct result *old,
-				     const struct result *new)
-{
-	if (!old || grade_of(old) < GRADE_KNOWN)
-		return CHANGE_FAILS;
-	if (same_bug(old, new))
-		return NO_CHANGE;
-	return old->known_failure || old->bug.summary ? CHANGE_FAILS :
-							NO_CHANGE;
-}
-
-static enum change change_of(const struct result *old, const struct result *new)
-{
-	const enum grade was = grade_of(old), is = grade_of(new);
-
-	if (is == GRADE_FAILED)
-		return change_to_failure(old, new);
-	if (was == is || (was == GRADE_RETRIED && is == GRADE_PASS))
-		return NO_CHANGE;
-	if (!old || !new)
-		return old ? CHANGE_MISSING : CHANGE_NEW;
-	if (was <= GRADE_RETRIED)
-		return is == GRADE_KNOWN ? CHANGE_KNOWN :
-		       is == GRADE_SKIP	 ? CHANGE_SKIPS :
-					   CHANGE_RETRIES;
-	if (is <= GRADE_RETRIED)
-		return was == GRADE_SKIP ? CHANGE_RUNS : CHANGE_FIXED;
-	return same_bug(old, new) ? NO_CHANGE : CHANGE_OTHER;
-}
-
-/* The result comes first, so that the orders of stored.h can sort these. */
 struct placed {
+	char *key;
 	const struct stored_result *stored;
 	size_t run;
 };
+
+/* A search numbers its findings as they come, so their names mean nothing. */
+static bool is_finding(const struct stored_result *stored)
+{
+	return !stored->suite.number &&
+	       !strncmp(stored->test.name, "finding", strlen("finding"));
+}
+
+static char *key_of(const struct stored_result *stored)
+{
+	const char *bug = stored->result.bug.summary;
+	struct strbuf key = {};
+
+	if (!is_finding(stored))
+		return xstrdup(stored->entry.name);
+	strbuf_addf(&key, " %s", bug ?: "");
+	if (!bug)
+		add_masked_reason(&key, &stored->result);
+	return key.data;
+}
+
+static int by_key(const void *left, const void *right)
+{
+	const struct placed *a = left, *b = right;
+
+	return strcmp(a->key, b->key) ?: stored_by_name(&a->stored, &b->stored);
+}
 
 static void add_row(struct comparison *self, const struct placed *from,
 		    const struct placed *end)
 {
 	const size_t last = self->nr_runs - 1;
 	struct row row = { .cells = xcalloc(self->nr_runs, sizeof(void *)) };
+	struct repeats old = {}, new = {};
 	size_t newest = 0;
 
 	for (; from < end; from++) {
 		const struct result *result = &from->stored->result;
+		struct repeats *repeats = from->run == last ? &new : &old;
 
 		if (grade_of(result) > grade_of(row.cells[from->run]))
 			row.cells[from->run] = result;
+		if (from->run + 1 >= last) {
+			*array_push(repeats->items, repeats->nr) = result;
+			repeats->shown = row.cells[from->run];
+		}
 		if (from->run >= newest) {
 			newest = from->run;
 			row.newest = from->stored;
 		}
 	}
-	if (self->narrowed && !row.cells[last]) {
+	row.change = change_between(&old, &new, self->fail_flaky, &row.detail);
+	row.cells[last] = new.shown;
+	free(old.items);
+	free(new.items);
+	if (!new.nr && self->is_selected &&
+	    !self->is_selected(&row.newest->entry, &self->runs[last].origin)) {
 		free(row.cells);
 		return;
 	}
-	row.change =
-		change_of(last ? row.cells[last - 1] : NULL, row.cells[last]);
+	/* A search is random, and need not meet a bug again. */
+	if (row.change == CHANGE_MISSING && is_finding(row.newest))
+		row.change = CHANGE_OTHER;
 	if (!last && row.change != CHANGE_FAILS)
 		row.change = NO_CHANGE;
 	self->count[row.change]++;
@@ -148,69 +134,72 @@ static void add_rows(struct comparison *self)
 	size_t nr = 0;
 
 	for (size_t run = 0; run < self->nr_runs; run++) {
+		struct stored_result *const *results = self->runs[run].results;
+
 		for (size_t i = 0; i < self->runs[run].nr; i++)
 			*array_push(all, nr) =
-				(struct placed){ self->runs[run].results[i],
+				(struct placed){ key_of(results[i]), results[i],
 						 run };
 	}
 	if (!nr)
 		return;
-	qsort(all, nr, sizeof(*all), stored_by_name);
+	qsort(all, nr, sizeof(*all), by_key);
 	for (size_t first = 0, end = 1; first < nr; first = end++) {
-		while (end < nr && !strcmp(all[end].stored->entry.name,
-					   all[first].stored->entry.name))
+		while (end < nr && !strcmp(all[end].key, all[first].key))
 			end++;
 		add_row(self, all + first, all + end);
 	}
+	while (nr)
+		free(all[--nr].key);
 	free(all);
 	if (self->nr)
 		qsort(self->rows, self->nr, sizeof(*self->rows),
 		      stored_by_number);
 }
 
-static bool lacked(const struct ending *ending, const char *need)
+bool warning_is_new(const struct comparison *comparison,
+		    const struct kernel_warning *warning)
 {
-	for (size_t i = 0; i < ending->nr_unmet; i++) {
-		if (!strcmp(ending->unmet[i].name, need))
-			return true;
+	const size_t nr_runs = comparison->nr_runs;
+	const struct ending *old =
+		nr_runs > 1 ? &comparison->runs[nr_runs - 2].ending : NULL;
+
+	for (size_t i = 0; old && i < old->nr_warnings; i++) {
+		if (!strcmp(old->warnings[i].signature.data,
+			    warning->signature.data))
+			return false;
 	}
-	return false;
+	return warning->fails_run;
 }
 
+/* No earlier run excuses one that is incomplete or lacks a required need. */
 static void add_setbacks(struct comparison *self)
 {
-	const struct stored_run *last = &self->runs[self->nr_runs - 1];
-	const struct ending none = {}, *new = &last->ending;
-	const struct ending *old = self->nr_runs > 1 ? &last[-1].ending : &none;
+	const struct ending *new = &self->runs[self->nr_runs - 1].ending;
 
-	if (new->stopped && !old->stopped)
+	if (new->stopped)
 		word_list_addf(&self->setbacks, "It is incomplete, %s",
 			       new->stopped);
-	if (ending_blames_kernel(new) && !ending_blames_kernel(old))
-		word_list_addf(
-			&self->setbacks,
-			"The kernel warned in perf, BPF or tracing code");
-	for (size_t i = 0; i < new->nr_unmet; i++) {
-		if (!lacked(old, new->unmet[i].name))
-			word_list_addf(&self->setbacks, "The need %s",
-				       new->unmet[i].reason.data);
+	for (size_t i = 0; i < new->nr_warnings; i++) {
+		if (warning_is_new(self, &new->warnings[i]))
+			word_list_addf(
+				&self->setbacks,
+				"The kernel warned in perf, BPF or tracing code (%s)",
+				new->warnings[i].signature.data);
 	}
+	for (size_t i = 0; i < new->nr_unmet; i++)
+		word_list_addf(&self->setbacks, "The need %s",
+			       new->unmet[i].reason.data);
 }
 
 static void add_fact_if_it_differs(struct comparison *self,
 				   const struct fact *fact)
 {
-	for (size_t i = 0; i < self->facts.nr; i++) {
-		if (!strcmp(self->facts.items[i], fact->name))
-			return;
-	}
 	for (size_t run = 0; run < self->nr_runs; run++) {
 		if (strcmp(machine_fact(&self->runs[run].origin.machine,
 					fact->name),
-			   fact->value) != 0) {
-			word_list_addf(&self->facts, "%s", fact->name);
-			return;
-		}
+			   fact->value) != 0)
+			word_list_put(&self->facts, fact->name);
 	}
 }
 
@@ -232,8 +221,10 @@ void compare(struct comparison *comparison)
 
 void comparison_release(struct comparison *comparison)
 {
-	for (size_t i = 0; i < comparison->nr; i++)
+	for (size_t i = 0; i < comparison->nr; i++) {
 		free(comparison->rows[i].cells);
+		strbuf_release(&comparison->rows[i].detail);
+	}
 	free(comparison->rows);
 	word_list_release(&comparison->setbacks);
 	word_list_release(&comparison->facts);
