@@ -114,6 +114,7 @@ static void test_reading(void)
 	const struct event *events[2] = {};
 	struct workload *worker;
 	struct reading reading;
+	u64 begun, most;
 
 	for (size_t i = 0; i < (who == ITSELF ? 1 : ARRAY_SIZE(events)); i++) {
 		struct perf_event_attr attr =
@@ -129,12 +130,15 @@ static void test_reading(void)
 	}
 	worker = worker_of(&scene);
 	workload_warm_up(worker, work_then_spin);
+	begun = monotonic_ns();
 	enable_while_idle(events[0], &scene, worker);
 	workload_enter_loop(worker, work_then_spin);
 
 	reading = reading_of(events[who >= ITS_LEADER ? !place : place]);
-	EXPECT_GE(reading.members[who == ITS_LEADER].value,
-		  AT_LEAST_ABOUT(WORK_NS));
+	most = AT_MOST_ABOUT(monotonic_ns() - begun);
+	EXPECT_BETWEEN(reading.members[who == ITS_LEADER].value,
+		       AT_LEAST_ABOUT(WORK_NS), most);
+	EXPECT_LE(reading.time_enabled, most);
 	EXPECT_BETWEEN(reading.time_running, AT_LEAST_ABOUT(WORK_NS),
 		       reading.time_enabled);
 }

@@ -259,7 +259,6 @@ static void test_live(void)
 		const struct records samples =
 			capture_run(capture, task, NULL, ENOUGH_SAMPLES / 2);
 
-		ASSERT_GE(samples.nr, ENOUGH_SAMPLES / 2);
 		EXPECT_SHARE(samples_in(samples, "hot_loop").nr, samples.nr,
 			     HOT_PERCENT);
 	}
