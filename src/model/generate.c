@@ -248,7 +248,7 @@ static bool meets_avoided(const struct generator *g, const struct step *step)
 	after = g->model;
 	model_assume(&after, step);
 	for_each_open(event, &after) {
-		if (g->recipe->avoids(event))
+		if (g->recipe->avoids(event, step))
 			return true;
 	}
 	return false;

@@ -8,8 +8,9 @@
 struct recipe {
 	u64 seed;
 	unsigned int abilities;
-	/* No step brings an event into a state for which this holds; or NULL. */
-	bool (*avoids)(const struct model_event *event);
+	/* No step is taken after which this holds for an event; or NULL. */
+	bool (*avoids)(const struct model_event *event,
+		       const struct step *step);
 };
 
 /* The same recipe and @number give the same sequence, on any machine. */

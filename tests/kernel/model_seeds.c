@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A few of the explorer's sequences, the same in every run. */
 #include <sched.h>
+#include <string.h>
 
+#include "attempt/attempt.h"
 #include "case/core.h"
 #include "explore/perform.h"
 #include "explore/pursue.h"
@@ -13,34 +15,64 @@
 #include "subject/trace/tracepoint.h"
 
 #define SEQUENCES 20
+#define EXITED (TRAIT(HEIR_EXITED) | TRAIT(TASK_EXITED))
 #define IF_PRESENT                                                   \
 	(CAN_MOVE | CAN_COUNT_LOST | CAN_INHERIT_THREAD | CAN_TIME | \
 	 CAN_REMOVE_ON_EXEC | CAN_SIGNAL)
 
-/* A known failure would catch nothing else, so these are left to --explore. */
-static bool meets_known_bug(const struct model_event *event)
+static bool kernel_has(const char *reproducer)
 {
-	static const u64 bugs[] = {
-		TRAIT(SWAPPABLE),
-		TRAIT(INHERIT_STAT),
-		TRAIT(REARMED),
-		TRAIT(MOVED),
-		TRAIT(RESET_AFTER_EXIT),
-		TRAIT(JOINED_RUNNING),
-		TRAIT(CGROUP_RUNNING),
-		TRAIT(COPIED) | TRAIT(LOSING),
-		TRAIT(COPIED) | TRAIT(MODIFIED),
-		TRAIT(HEIR_EXITED) | TRAIT(ELSEWHERE),
-		TRAIT(HEIR_EXITED) | TRAIT(REMOVE_ON_EXEC),
-		TRAIT(ORPHANED) | TRAIT(READ_GROUP),
+	for (size_t i = 0; i < known_reproducers.nr; i++) {
+		if (!strcmp(basename(known_reproducers.items[i]), reproducer))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A known failure would catch nothing else, so the bugs that are listed for this
+ * release are left to --explore. Each goes by the name of its reproducer.
+ */
+static bool meets_known_bug(const struct model_event *event,
+			    const struct step *step)
+{
+	static const struct {
+		const char *reproducer;
+		u64 all, any;
+	} bugs[] = {
+		{ "cgroup_clock_runs_on.steps", TRAIT(CGROUP_RUNNING), 0 },
+		{ "group_lost.c", TRAIT(COPIED) | TRAIT(LOSING), 0 },
+		{ "inactive_child_time.c", TRAIT(COPIED) | TRAIT(ELSEWHERE),
+		  EXITED },
+		{ "modify_inherited.c", TRAIT(COPIED) | TRAIT(MODIFIED), 0 },
+		{ "moved_leader.steps", TRAIT(MOVED), 0 },
+		{ "orphan_read.c", TRAIT(ORPHANED) | TRAIT(READ_GROUP), 0 },
+		{ "read_on_exit.c", TRAIT(INHERIT_STAT) | TRAIT(COPIED),
+		  EXITED },
+		{ "refresh.c", TRAIT(REARMED), 0 },
+		{ "removed_child_time.steps",
+		  TRAIT(COPIED) | TRAIT(REMOVE_ON_EXEC) | TRAIT(EXECUTED), 0 },
+		{ "reset_after_exit.steps", TRAIT(RESET_AFTER_EXIT), 0 },
+		{ "running_member.steps", TRAIT(JOINED_RUNNING), 0 },
+		{ "swapped_exec.steps",
+		  TRAIT(SWAPPABLE) | TRAIT(ENABLE_ON_EXEC) | TRAIT(EXECUTED),
+		  0 },
+		{ "swapped_read.steps", TRAIT(SWAPPABLE) | TRAIT(INHERIT_STAT),
+		  EXITED },
+		{ "traded_counts.steps", TRAIT(SWAPS_STATS), 0 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bugs); i++) {
-		if ((event->traits & bugs[i]) == bugs[i])
+		if ((event->traits & bugs[i].all) == bugs[i].all &&
+		    (!bugs[i].any || has(event, bugs[i].any)) &&
+		    kernel_has(bugs[i].reproducer))
 			return true;
 	}
+	if (has(event, TRAIT(SWAPPABLE)) && step->leader == event->leader &&
+	    kernel_has("swapped_leader.c"))
+		return true;
 	return event->made.counted == COUNTS_TRACEPOINT &&
-	       has(event, TRAIT(LONG_PERIOD));
+	       has(event, TRAIT(LONG_PERIOD)) && kernel_has("first_period.c");
 }
 
 NORETURN static void fail_with(const struct rig *rig, struct evidence *evidence)
