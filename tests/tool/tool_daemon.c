@@ -61,6 +61,38 @@ static bool answers(const char *session)
 			  case_printf("^OK +%s$", session));
 }
 
+static bool any_descendant_runs(void)
+{
+	struct pid_list family = {};
+	bool runs = false;
+
+	proc_descendants(getpid(), &family);
+	for (size_t i = 0; i < family.nr && !runs; i++) {
+		const int dir =
+			proc_open_thread(family.pids[i], family.pids[i]);
+
+		if (dir < 0)
+			continue;
+		runs = proc_thread_state(dir) == 'R';
+		close(dir);
+	}
+	pid_list_release(&family);
+	return runs;
+}
+
+/*
+ * A user cannot hide kallsyms, and an emulated session may read it for longer
+ * than AWAIT() allows. So only time in which nothing runs counts against it.
+ */
+static void await_answer(struct perf *daemon, const char *session)
+{
+	bool answered = false;
+
+	while (!answered)
+		AWAIT((!daemon || perf_read(daemon)) &&
+		      ((answered = answers(session)) || any_descendant_runs()));
+}
+
 static struct perf *start_daemon(const struct session *sessions, size_t nr)
 {
 	struct perf *daemon = perf_command(DAEMON " start --foreground");
@@ -69,7 +101,7 @@ static struct perf *start_daemon(const struct session *sessions, size_t nr)
 	daemon->without_kallsyms = true;
 	perf_start(daemon);
 	for (size_t i = 0; i < nr; i++)
-		AWAIT(perf_read(daemon) && answers(sessions[i].name));
+		await_answer(daemon, sessions[i].name);
 	return daemon;
 }
 
@@ -173,7 +205,7 @@ static void test_reconfig(void)
 	sessions[1] = idle_session("changed");
 	configure(sessions, 2);
 	AWAIT(is_gone(changed));
-	AWAIT(answers("changed"));
+	await_answer(NULL, "changed");
 	changed = pid_of("changed");
 	EXPECT_CONTAINS(command_line(changed), sessions[1].run);
 	EXPECT_EQ(pid_of("kept"), kept);
@@ -183,7 +215,8 @@ static void test_reconfig(void)
 	EXPECT_EQ(text_lines(listing()).nr, 1);
 
 	configure(sessions, 2);
-	AWAIT(answers("kept") && answers("changed"));
+	await_answer(NULL, "kept");
+	await_answer(NULL, "changed");
 	EXPECT_EQ(text_lines(listing()).nr, 3);
 }
 
@@ -270,7 +303,7 @@ static void test_background(void)
 	configure(&session, 1);
 	start->detaches = start->without_kallsyms = true;
 	perf_wait(start);
-	AWAIT(answers("one"));
+	await_answer(NULL, "one");
 	*pid = (pid_t)text_number(perf_read_file("lock"));
 	ASSERT_EQ(getsid(*pid), *pid);
 	defer(end_detached, pid);
