@@ -174,16 +174,18 @@ static const struct need need_pmu_events = {
 /* It came after --json and after the encodings of tracepoints. */
 PERF_OPTION_NEED(perf_list_output, "list", "--output");
 
+/* perf 6.1 crashes if another case removes its probe meanwhile. */
+#define WALKS_TRACEFS NEEDS(&need_perf_tool, &need_tracefs), .exclusive = true
+
 static const struct test_case cases[] = {
 	CASE(1, version, "perf prints its version", NEEDS(&need_perf_tool),
 	     .faults = "version:nonsense version:fail"),
 	CASE(2, software, "perf list names every software event",
 	     NEEDS(&need_perf_tool), .faults = "list:lose-software"),
 	CASE(3, tracepoints, "perf list names every tracepoint of the kernel",
-	     NEEDS(&need_perf_tool, &need_tracefs),
-	     .faults = "list:lose-tracepoint"),
+	     WALKS_TRACEFS, .faults = "list:lose-tracepoint"),
 	CASE(4, pattern, "perf list gives just the events that match a pattern",
-	     NEEDS(&need_perf_tool, &need_tracefs),
+	     WALKS_TRACEFS,
 	     .faults = "list:lose-tracepoint list:wider-pattern"),
 	CASE(5, pmu_events, "perf list names every event of the PMUs in sysfs",
 	     NEEDS(&need_perf_tool, &need_pmu_events),
