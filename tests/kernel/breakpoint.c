@@ -5,6 +5,7 @@
 
 #include "case/core.h"
 #include "subject/breakpoint.h"
+#include "subject/debug_registers.h"
 #include "subject/port.h"
 #include "subject/scene.h"
 #include "workloads/watched.h"
@@ -260,7 +261,8 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_breakpoints, &need_proc),
 	     .faults = "alter:sample.addr alter:sample.ip period:double"),
 	CASE(6, threads, "A watchpoint sees a new thread only if inherited",
-	     NEEDS(&need_breakpoints), .faults = "attr:inherit attr:inherit=1"),
+	     NEEDS(&need_two_breakpoints),
+	     .faults = "attr:inherit attr:inherit=1"),
 	CASE(7, modify, "MODIFY_ATTRIBUTES moves a breakpoint",
 	     NEEDS(&need_code_breakpoints),
 	     .faults = "ioctl:MODIFY_ATTRIBUTES"),

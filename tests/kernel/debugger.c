@@ -9,6 +9,7 @@
 
 #include "case/core.h"
 #include "subject/breakpoint.h"
+#include "subject/debug_registers.h"
 #include "subject/environment.h"
 #include "util/seccomp.h"
 #include "workloads/watched.h"
@@ -179,7 +180,8 @@ static const struct need need_ptrace = {
 static const struct test_case cases[] = {
 	CASE(1, beside_events,
 	     "A debugger moves and clears its breakpoint beside an event's",
-	     NEEDS(&need_ptrace), .faults = "count:plus-one"),
+	     NEEDS(&need_ptrace, &need_two_breakpoints),
+	     .faults = "count:plus-one"),
 	/* Meanwhile, no other program could have a breakpoint. */
 	CASE(2, shared_out,
 	     "A watchpoint fits unless some task on some CPU would have too many",
