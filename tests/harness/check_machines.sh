@@ -6,7 +6,8 @@
 . "$SRCDIR/tests/harness/lib.sh"
 
 # Copies, since an ordinary user may not reach the build directory.
-cp "$RUNNER" "$BUILD/programs/refuse" "$BUILD/programs/with-prctl" "$SCRATCH"
+cp "$RUNNER" "$BUILD/programs/refuse" "$BUILD/programs/with-prctl" \
+	"$BUILD/programs/neighbour" "$SCRATCH"
 NOBODY="setpriv --reuid 65534 --regid 65534 --clear-groups"
 NO_ADMIN="setpriv --bounding-set -sys_admin"
 PRIVILEGE='permission|permitted|CAP_[A-Z]+|hidden|paranoid'
@@ -247,6 +248,30 @@ through_loader() {
 	machine 'dynamic loader' "$loader"
 }
 
+# container_view CAUSES [COMMANDS]: lxcfs shows a container only CPU 0.
+container_view() {
+	taskset -c 1 true 2>/dev/null || skip "no CPU 1"
+	echo 0 >online
+	mounted "one CPU|$1" "mount --bind online /sys/devices/system/cpu/online; ${2-:}
+		set -- taskset -c 1 \"\$@\""
+}
+
+lean_kernel() {
+	machine 'madvise|memfd_create|epoll_create1|flock|asynchronous I/O' "$SCRATCH/refuse" ENOSYS \
+		memfd_create,madvise,flock,epoll_create1,eventfd2,io_setup,io_destroy,rseq
+	expect_passed record.per_thread rename.exec hang.blocked
+}
+
+# spent CAUSE LIMIT DEED: a neighbour has used up what a user of our own may have.
+spent() {
+	need_root
+	id=$((50000 + $$ % 10000))
+	machine "$PRIVILEGE|$1" prlimit "$2" setpriv --reuid $id --regid $id --clear-groups \
+		"$SCRATCH/neighbour" "$3"
+	expect_match "$1" skips
+	expect_passed record.per_thread
+}
+
 check "this machine as it is" as_it_is
 check "an ordinary user" ordinary_user
 check "a user with only CAP_PERFMON and CAP_BPF" capable_user
@@ -279,6 +304,14 @@ check "a stack of 256 KB" adapts prlimit --stack=262144
 check "no pending signals" limited 'pending signals' --sigpending=0
 # shellcheck disable=SC2086
 check "100 tasks" as_root limited "$PRIVILEGE|task limit" --nproc=100 $NOBODY
+check "pending signals used up" spent 'pending signals' --sigpending=500 signals
+check "tasks used up" spent 'task limit' --nproc=600 tasks=570
+check "rings used up" spent 'locked memory' --memlock=65536 rings
+check "descriptors in flight used up" spent 'in flight' --nofile=1024 in-flight
+check "no optional system calls" lean_kernel
+check "a container's list of CPUs" container_view nothing
+check "the same, with /proc masked" container_view 'are online|kallsyms' \
+	'mount --bind /dev/null /proc/interrupts; mount --bind /dev/null /proc/kallsyms'
 check "real-time priority, with a limit on its time" real_time
 check "the lowest priority" adapts chrt -i 0 nice -n 19
 check "a false release and architecture" adapts setarch linux32 --uname-2.6
