@@ -105,7 +105,7 @@ endif
 ## lint-test-pmu      build and lint it against Debian's 6.12 and 7.3
 ## check-test-pmu     run its cases in a guest; SERIES=6.12 picks the older
 ## check-debug        the same, on a kernel that it builds with KASAN and lockdep
-## guest-kernel       build a small kernel from tools/kselftest/config
+## guest-kernel       build a small kernel with the selftest's config
 ## check-config       prove that it can run every case that needs no hardware
 ## check-bisect       prove tools/bisect on a made-up history of a real kernel
 ## coverage           measure which lines of the perf core run; FUNCTION=NAME
