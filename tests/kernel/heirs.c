@@ -16,7 +16,7 @@
 #include "workloads/exact.h"
 
 #define HITS 4
-#define LAPS 3
+#define LAPS 5
 #define TURNS 10L
 
 DIMENSION(born_first, CHOICE(false), CHOICE(true));
