@@ -34,8 +34,10 @@ struct journal_list {
 	char end[2]; /* zeros, whatever a case has done to the text */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration cannot have them. */
 #define journal_list_for_each(item, list) \
 	for (const char *item = (list)->text; *item; item += strlen(item) + 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Adds nothing if the string is there already, or if there is no room. */
 PRINTF(2, 3)

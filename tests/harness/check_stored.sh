@@ -249,6 +249,7 @@ policy_of_stored() {
 
 resumes_a_requirement() {
 	record run.json 1.1 --require widget
+	# shellcheck disable=SC2016
 	for change in '' '$d' '/unmet_need/,$d'; do
 		sed "$change" run.json >cut.json
 		run "$SPECIMEN_RUNNER" --resume cut.json
