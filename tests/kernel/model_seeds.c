@@ -71,6 +71,9 @@ static bool meets_known_bug(const struct model_event *event,
 	if (has(event, TRAIT(SWAPPABLE)) && step->leader == event->leader &&
 	    kernel_has("swapped_leader.c"))
 		return true;
+	if (step->op == OP_REDIRECT && step->into == NONE &&
+	    kernel_has("compat_set_output.c"))
+		return true;
 	return event->made.counted == COUNTS_TRACEPOINT &&
 	       has(event, TRAIT(LONG_PERIOD)) && kernel_has("first_period.c");
 }
