@@ -3,7 +3,7 @@
 #include "case/tasks.h"
 #include "explore/rig.h"
 #include "observe/cpus.h"
-#include "subject/breakpoint.h"
+#include "subject/debug_registers.h"
 #include "subject/environment.h"
 #include "subject/features.h"
 #include "subject/image.h"
@@ -19,7 +19,7 @@ static const struct {
 	{ CAN_TRACE, &need_syscall_tracepoints },
 	{ CAN_PROBE, &need_uprobes },
 	{ CAN_PROBE, &need_dynamic_events },
-	{ CAN_WATCH, &need_breakpoints },
+	{ CAN_WATCH, &need_two_breakpoints },
 	{ CAN_USE_CGROUPS, &need_cgroup_events },
 	{ CAN_COUNT_LOST, &need_lost_count },
 	{ CAN_INHERIT_THREAD, &need_inherit_thread },

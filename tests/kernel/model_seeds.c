@@ -9,7 +9,7 @@
 #include "explore/pursue.h"
 #include "model/generate.h"
 #include "model/steps_file.h"
-#include "subject/breakpoint.h"
+#include "subject/debug_registers.h"
 #include "subject/scene.h"
 #include "subject/test_pmu/pmus.h"
 #include "subject/trace/tracepoint.h"
@@ -155,7 +155,7 @@ static const struct test_case cases[] = {
 	     .tracepoints = SCENE_TRACEPOINT,
 	     .faults = "thin:SAMPLE ioctl:DISABLE"),
 	CASE(3, watchpoints, "Calls on watchpoints do what the model says",
-	     NEEDS(&need_proc, &need_breakpoints),
+	     NEEDS(&need_proc, &need_two_breakpoints),
 	     .faults = "period:double ioctl:MODIFY_ATTRIBUTES"),
 	CASE(4, cgroups,
 	     "Calls on the events of cgroups do what the model says",
