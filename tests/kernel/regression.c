@@ -9,6 +9,7 @@
 
 #include "case/core.h"
 #include "subject/breakpoint.h"
+#include "subject/debug_registers.h"
 #include "subject/features.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
@@ -288,7 +289,8 @@ static const struct test_case cases[] = {
 	     .fixed_by = "fb3f6b21b04f", .fixed_in = "7.4-rc3",
 	     .faults = "ioctl:REFRESH"),
 	CASE(3, sigtrap_race, "No SIGTRAP is lost while events are enabled",
-	     NEEDS(&need_watchpoint_signals, &need_two_cpus),
+	     NEEDS(&need_watchpoint_signals, &need_two_cpus,
+		   &need_two_breakpoints),
 	     .fixed_by = "ca6c21327c6a", .fixed_in = "6.1-rc2",
 	     .faults = "siginfo:thin"),
 	CASE(4, time_of_inactive_child,
