@@ -21,16 +21,18 @@ broken() {
 not_excused() {
 	faults=$1
 	shift
-	run "$RUNNER" --known --artifacts . --json json "$@"
-	expect_status 0
-	grep -Eq '"status": "Success"|"known_failure": true' json ||
-		skip "it cannot run here"
 	for each in $faults; do
 		broken "$each" --known --xfail "$LIST" "$@"
+		! grep -q '"checks": 0, .*"known_failure": true' json ||
+			skip "the bug stops it before its first check"
 		expect_no_match '"known_failure": true' json
+		! grep -q '"status": "Skipped"' json || skip "it cannot run here"
 		expect_status 1
 		expect_no_match '"reason": "(killed by|timed out|the probe for)' json
 	done
+	# This comes last, as a real bug can leave the test PMU disabled.
+	run "$RUNNER" --known --artifacts . "$@"
+	expect_status 0
 }
 
 # Only a whole CPU sees strangers, and so has no upper bound.
