@@ -21,7 +21,8 @@ SOAK_VM := $(NATIVE_VM) $(or $(realpath $(SOAK_KERNEL)),$(SOAK_KERNEL))
 soak: $(RUNNER) $(if $(filter-out 0,$(SOAK_GUEST)),$(BUILD)/runner-static)
 	$(Q)$(PYTHON) -B tools/measure/soak.py --idle $(SOAK_IDLE) \
 		--loaded $(SOAK_LOADED) --crowded $(SOAK_CROWDED) --guest $(SOAK_GUEST) \
-		--vm $(call quote,$(SOAK_VM)) --output $(BUILD)/soak $(RUNNER) --known $(ARGS)
+		--vm $(call quote,$(SOAK_VM)) --output $(BUILD)/soak $(RUNNER) --known \
+		--xfail $(CURDIR)/tools/private-failures.txt $(ARGS)
 
 $(BUILD)/bench/timer: $(call objects,tools/measure/timer.c)
 	$(call link)

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from results import Run, count, read_run, table
+from results import HOST_FAILURES, Run, count, read_run, table
 from timing import Cost, Timer, duration, median_cost
 
 KERNEL_SCRIPTS = """record record_bpf_filter record_offcpu record_sideband stat
@@ -103,7 +103,7 @@ class Bench:
 
     def measure_catalogue(self) -> None:
         what = "The catalogue"
-        ours, results = self.cases("`runner`", ["--known"], self.runs)
+        ours, results = self.cases("`runner`", ["--known", f"--xfail={HOST_FAILURES}"], self.runs)
         peer = self.peer(f"The {len(KERNEL_SCRIPTS)} scripts that check the kernel", KERNEL_SCRIPTS)
         passed = min(run.count("Success") for run in results)
         retries = sum(run.retries() for run in results)
@@ -182,7 +182,7 @@ class Bench:
 
     def measure_stored(self) -> None:
         stored = self.scratch / "stored.json"
-        self.once([self.runner, "--known", "--json", stored])
+        self.once([self.runner, "--known", f"--xfail={HOST_FAILURES}", "--json", stored])
         few, many = (
             self.repeat(f"`--compare` of {runs} runs of the catalogue, with `--html`",
                         [self.runner, "--html", "page.html", "--compare", *[stored] * runs], self.runs)

@@ -18,12 +18,11 @@ from guests import ALL_LACK, KERNELS, PARANOID, SETTINGS, USER_ACCESS, X86_6_12,
 from lab.arches import find_arch
 from lab.host import BUILD, TOP, Error, Parser, host_runner, output, run, start
 from lab.vm import build_runner
-from results import read_run
+from results import HOST_FAILURES, read_run
 
 RESULTS = BUILD / "guests"
 ARGS = os.environ.get("ARGS", "").split()
 EMULATED_FAILURES = TOP / "tools/guest/emulated-failures.txt"
-HOST_FAILURES = TOP / "tools/private-failures.txt"
 # What no kernel option can give the guest of check-config: a PMU, another architecture, a disk, a
 # compiler, cmpxchg16b, a stable TSC, what 6.12 does not have yet.
 NO_OPTION_GIVES = "pmu link_register major_faults gcc task_storage user_time deferred_chains"

@@ -50,8 +50,8 @@ def page(kernels: dict[str, Run], settings: dict[str, Run]) -> list[str]:
         "# Results on each kernel",
         "`make check-vm kernels-doc` runs the catalogue as root on the host and in the\n"
         "[guests](guests.md), and writes this page. The `tool_*` suites run on the host, and\n"
-        "`tool_profile` against a stand-in. A known failure is a case that fails and is listed in\n"
-        "`tools/known-failures.txt` or `tools/perf-failures`.",
+        "`tool_profile` against a stand-in. A known failure is a case that fails as a\n"
+        "[known bug](bugs.md) makes it fail, be that the kernel's, perf's or the emulator's.",
         totals("Machine", kernels),
         "## Cases that have run nowhere",
         "These are unproven.",

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+# What fails on the machine where this project is tested, and on no public kernel.
+HOST_FAILURES = Path(__file__).resolve().parents[1] / "private-failures.txt"
+
 
 @dataclass(frozen=True)
 class Case:
