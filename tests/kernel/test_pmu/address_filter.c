@@ -212,7 +212,8 @@ static void test_neighbour(void)
 	MUST(try_set_filter(tracer->event,
 			    filter_text("filter", FIRST_PAGE * page, page)));
 	code = MUST(workload_do(tracer->task, map_code, PAGES_AT(0, 1)));
-	ASSERT(traces(tracer, tracer->task, code));
+	expect_span(tracer, tracer->task, (struct span){ code, code + page },
+		    true);
 	MUST(workload_do(tracer->task, map_code, setting_of(&neighbour)));
 	EXPECT(traces(tracer, tracer->task, code));
 }
@@ -305,6 +306,7 @@ static void test_grandchild(void)
 	prevent_swaps(child);
 	code = map_range(child, map_code, WHOLE).start;
 	ASSERT(traces(tracer, child, code));
+	ASSERT(!traces(tracer, child, code - 1));
 	EXPECT(traces(tracer, workload_fork(child), code));
 }
 
