@@ -417,11 +417,12 @@ static void test_weighted(void)
 	const struct tracepoint *runtime = tracepoint(RUNTIME_TRACEPOINT);
 	struct perf_event_attr attr = tracepoint_attr(runtime);
 	struct workload *task = workload_new();
-	struct capture *capture;
+	struct capture *capture = capture_new();
 	u64 sum = 0;
 
 	attr.sample_type |= PERF_SAMPLE_PERIOD;
-	capture = capture_task(&attr, task);
+	/* On its way to the gate, the task could be counted before there is a ring. */
+	capture_filtered(capture, attr, on_task(task->tid), NULL);
 	workload_do(task, block_briefly, TIMEOUTS);
 	disable_event(capture_event(capture, 0));
 	for_each_record(hit, capture_samples(capture)) {
