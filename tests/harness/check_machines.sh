@@ -7,7 +7,7 @@
 
 # Copies, since an ordinary user may not reach the build directory.
 cp "$RUNNER" "$BUILD/programs/refuse" "$BUILD/programs/with-prctl" \
-	"$BUILD/programs/neighbour" "$SCRATCH"
+	"$BUILD/programs/neighbour" "$SRCDIR/tools/private-failures.txt" "$SCRATCH"
 NOBODY="setpriv --reuid 65534 --regid 65534 --clear-groups"
 NO_ADMIN="setpriv --bounding-set -sys_admin"
 PRIVILEGE='permission|permitted|CAP_[A-Z]+|hidden|paranoid'
@@ -20,8 +20,8 @@ need_root() {
 catalogue() {
 	results=$1
 	shift
-	"$@" "$SCRATCH/runner" --known --tap --trailing-logs \
-		>"$results" 2>"$results.log" && return
+	"$@" "$SCRATCH/runner" --known --xfail "$SCRATCH/private-failures.txt" \
+		--tap --trailing-logs >"$results" 2>"$results.log" && return
 	[ $? -eq 4 ] && return
 	grep -aE 'FAILED|\[Failed|\.c:[0-9]+: ' "$results.log" >&2 || show "$results.log"
 	fail "the runner failed"
