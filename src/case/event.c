@@ -12,6 +12,7 @@
 struct opened {
 	struct event event;
 	struct opened *older;
+	bool keeps_cpu_active;
 };
 
 static struct opened *newest;
@@ -52,6 +53,20 @@ struct event *open_event(const struct perf_event_attr *attr,
 	     strbuf_str(fields));
 	FAIL("perf_event_open gave %s (%s)", strerrorname_np(-err),
 	     strerror(-err));
+}
+
+void keep_cpu_active(struct target target)
+{
+	const struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
+
+	if (target.pid != ANY_TASK)
+		return;
+	for (const struct opened *at = newest; at; at = at->older) {
+		if (at->keeps_cpu_active && at->event.target.cpu == target.cpu)
+			return;
+	}
+	open_event(&attr, on_cpu(target.cpu));
+	newest->keeps_cpu_active = true;
 }
 
 void enable_event(const struct event *event)

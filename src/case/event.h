@@ -12,6 +12,13 @@
 /* A failure logs the attr. */
 struct event *open_event(const struct perf_event_attr *attr,
 			 struct target target);
+/*
+ * Call it before opening a disabled event on @target. If that is a whole CPU, it
+ * holds an enabled one there until the case ends. Otherwise any program's event
+ * on an idle cgroup could make the kernel warn, or keep ENABLE from starting
+ * ours: see company.idle_cgroup.
+ */
+void keep_cpu_active(struct target target);
 void enable_event(const struct event *event);
 void disable_event(const struct event *event);
 

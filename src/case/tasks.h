@@ -29,11 +29,7 @@ bool is_workload(pid_t pid);
 /* The workload that is the thread @tid, or NULL. */
 const struct workload *workload_of(pid_t tid);
 
-/*
- * Any program's event on an idle cgroup can keep ENABLE from starting others on
- * @cpu: see company.idle_cgroup. Between the open and the ENABLE, this ends that
- * state by opening and closing an event of its own.
- */
+/* Ends the state that an idle cgroup's event leaves: see company.idle_cgroup. */
 void activate_cpu(int cpu);
 
 /* Keeps the case itself, and workloads that it makes later, on its present CPU. */

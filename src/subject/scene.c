@@ -183,8 +183,6 @@ void enable_while_idle(const struct event *event, const struct scene *scene,
 	if (scene->target.flags & PERF_FLAG_PID_CGROUP) {
 		workload_await_blocked(scene->task);
 		workload_await_blocked(worker);
-	} else if (scene->target.pid == ANY_TASK) {
-		activate_cpu(scene->cpu);
 	}
 	enable_event(event);
 }

@@ -81,9 +81,8 @@ extern const struct dimension in_child;
 struct workload *worker_of(const struct scene *scene);
 
 /*
- * ENABLE, kept clear of two bugs that have their own cases. It waits until a
- * cgroup's tasks sleep, for company.cgroup_time, and calls activate_cpu() for a
- * whole CPU, for company.idle_cgroup.
+ * For an event whose times matter. A cgroup's clock does not start under one of
+ * its tasks, even on its way back to the gate: see company.cgroup_time.
  */
 void enable_while_idle(const struct event *event, const struct scene *scene,
 		       const struct workload *worker);

@@ -35,6 +35,7 @@ static struct group open_group(u64 read_format)
 
 	attr.inherit = setting_of(&in_child);
 	attr.read_format = read_format;
+	keep_cpu_active(group.scene.target);
 	for (size_t i = 0; i < MEMBERS; i++) {
 		attr.disabled = !i;
 		group.members[i] = open_event(

@@ -116,6 +116,7 @@ static void test_reading(void)
 	struct reading reading;
 	u64 begun, most;
 
+	keep_cpu_active(scene.target);
 	for (size_t i = 0; i < (who == ITSELF ? 1 : ARRAY_SIZE(events)); i++) {
 		struct perf_event_attr attr =
 			software_attr(i == place ? PERF_COUNT_SW_TASK_CLOCK :

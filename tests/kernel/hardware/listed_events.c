@@ -151,6 +151,8 @@ static void try_event(const char *pmu, const char *event, void *context)
 	}
 	if (try_topdown_event(pmu, event, &attr))
 		return;
+	if (!core)
+		keep_cpu_active(on_cpu(cpu_of(pmu)));
 	err = try_open_event(&attr, core ? on_task(0) : on_cpu(cpu_of(pmu)));
 	survey->found += !err;
 	survey->opened += !err;

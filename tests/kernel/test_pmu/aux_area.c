@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "case/tasks.h"
 #include "kernel/test_pmu/tracer.h"
 #include "subject/scene.h"
 
@@ -306,7 +305,6 @@ static void test_unmap(void)
 
 	ask_for_area(tracer, AREA_PAGES);
 	tracer->area = map_area(tracer, WRITABLE);
-	activate_cpu(tracer->cpu);
 	enable_event(tracer->event);
 	EXPECT_EQ(bytes_traced(tracer, tracer->task, WORK), WORK);
 

@@ -309,8 +309,11 @@ static void test_exclusive_pmu(void)
 		[ON_CPU_HERE] = 1 << ON_CPU_THERE,
 	};
 	const enum claim first = setting_of(&holder);
-	struct event *event = open_event(&attr, targets[first]);
+	struct event *event;
 
+	keep_cpu_active(on_cpu(here));
+	keep_cpu_active(on_cpu(there));
+	event = open_event(&attr, targets[first]);
 	for (size_t i = 0; i < NR_CLAIMS; i++) {
 		EXPECT_EQ(try_open_event(&attr, targets[i]),
 			  allowed[first] & 1 << i ? 0 : -EBUSY);

@@ -99,6 +99,7 @@ static struct perf_event_attr placed(const struct bench *bench,
 				     struct perf_event_attr attr,
 				     const struct event *leader)
 {
+	keep_cpu_active(bench_target(bench));
 	attr.disabled = !leader;
 	attr.inherit = bench->place == ON_PARENT;
 	return attr;
@@ -115,8 +116,6 @@ struct event *bench_open(struct bench *bench, struct perf_event_attr attr,
 	attr = placed(bench, attr, leader);
 	bench->events[bench->nr] =
 		open_event(&attr, in_group(bench_target(bench), leader));
-	if (bench->place == ON_CPU && !leader)
-		activate_cpu(bench->cpu);
 	return bench->events[bench->nr++];
 }
 

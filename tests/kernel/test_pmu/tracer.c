@@ -28,6 +28,8 @@ struct tracer *tracer_open_on(const struct perf_event_attr *attr,
 	tracer->task = task;
 	tracer->cpu = workload_pin(task, (int)MUST_SYS(sched_getcpu()));
 	do_work(task, 0);
+	if (whole_cpu)
+		keep_cpu_active(on_cpu(tracer->cpu));
 	tracer->capture = capture_new();
 	tracer->capture->ring_pages = 2;
 	/* The kernel maps an inherited event only if it is bound to a CPU. */

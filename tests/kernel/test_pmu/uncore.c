@@ -32,13 +32,10 @@ static struct event *open_on(enum test_pmu pmu, int cpu,
 			     const struct event *leader)
 {
 	struct perf_event_attr attr = test_pmu_attr(pmu, 0);
-	struct event *event;
 
+	keep_cpu_active(on_cpu(cpu));
 	attr.disabled = !leader;
-	event = open_event(&attr, in_group(on_cpu(cpu), leader));
-	if (!leader)
-		activate_cpu(cpu);
-	return event;
+	return open_event(&attr, in_group(on_cpu(cpu), leader));
 }
 
 static void test_any_cpu(void)
@@ -85,6 +82,7 @@ static void test_refusals(void)
 
 	take_test_pmus();
 	attr = test_pmu_attr(setting_of(&shared_pmu), 0);
+	keep_cpu_active(target);
 	EXPECT_OK(try_open_event(&attr, target));
 	if (setting_of(&misuse) == OF_A_TASK)
 		target = on_task_and_cpu(0, cpu);
@@ -110,11 +108,11 @@ static void test_group(void)
 	task = workload_new();
 	attr = test_pmu_attr(pmu, 0);
 	attr.read_format |= PERF_FORMAT_GROUP;
+	keep_cpu_active(home);
 	leader = open_event(&attr, home);
 	attr.disabled = 0;
 	attr.config1 = 1;
 	member = open_event(&attr, in_group(home, leader));
-	activate_cpu(home.cpu);
 	enable_event(leader);
 	AWAIT(calls_on(id_of(member), CALL_ADD) > 1);
 	EXPECT_EQ(work_counted(member, task), WORK);
