@@ -100,6 +100,7 @@ static int take(struct registers_held *held, int task, int cpu)
 	struct perf_event_attr attr = word_writes_attr(0);
 	int err;
 
+	keep_cpu_active(target);
 	attr.disabled = 1;
 	err = try_open_event(&attr, target);
 	held->events[task][cpu][held->nr[task][cpu]++] =

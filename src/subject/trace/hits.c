@@ -32,12 +32,11 @@ struct event *capture_filtered(struct capture *capture,
 {
 	struct event *event;
 
+	keep_cpu_active(target);
 	attr.disabled = 1;
 	event = capture_add(capture, &attr, target);
 	if (filter)
 		MUST(try_set_filter(event, filter));
-	if (target.pid == ANY_TASK)
-		activate_cpu(target.cpu);
 	enable_event(event);
 	return event;
 }

@@ -21,7 +21,7 @@ struct perf_event_attr hit_attr(const struct tracepoint *tracepoint);
 
 /*
  * As capture_add(), but no hit escapes @filter, which may be NULL. The event is
- * enabled after that is set, and so one on a CPU takes activate_cpu().
+ * enabled after that is set, and so one on a CPU takes keep_cpu_active().
  */
 struct event *capture_filtered(struct capture *capture,
 			       struct perf_event_attr attr,

@@ -376,6 +376,7 @@ static void test_refusals(void)
 				    "filter 1/2"),
 		     EINVAL);
 	/* A CPU has no mappings. */
+	keep_cpu_active(on_cpu(tracer->cpu));
 	EXPECT_ERRNO(try_set_filter(open_event(&flat, on_cpu(tracer->cpu)),
 				    on_range("filter")),
 		     EOPNOTSUPP);
