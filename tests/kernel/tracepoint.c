@@ -16,6 +16,7 @@
 #include "util/mounts.h"
 #include "util/seccomp.h"
 #include "workloads/calls.h"
+#include "workloads/spin.h"
 #include "workloads/switching.h"
 #include "workloads/syscall.h"
 
@@ -31,6 +32,7 @@
 #define PERIOD 5
 #define BUFFER ((long)0x7654321000LL)
 #define TIMEOUTS 2
+#define TIMEOUTS_MAX 50
 #define TIMER_SOFTIRQ 1
 /* In the field common_flags. */
 #define IN_SOFTIRQ 0x10
@@ -230,7 +232,7 @@ static void test_query_bpf(void)
 }
 
 /* A socket's timeout is on the timer wheel, which a softirq turns. */
-static long time_out(long nr)
+static long time_out(long unused UNUSED)
 {
 	const struct timeval shortest = { .tv_usec = 1 };
 	int ends[2];
@@ -240,8 +242,9 @@ static long time_out(long nr)
 	    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &shortest,
 		       sizeof(shortest)))
 		return -errno;
-	for (long i = 0; i < nr; i++)
-		recv(ends[0], &byte, 1, 0);
+	recv(ends[0], &byte, 1, 0);
+	close(ends[0]);
+	close(ends[1]);
 	return 0;
 }
 
@@ -258,40 +261,56 @@ static const struct record *last_before(struct records hits,
 	return last;
 }
 
+/*
+ * One kernel writes no sample while certain other tasks run, so only softirqs in
+ * a spinner of ours, or in the kernel's own threads for them, are sampled.
+ */
+#define IN_KNOWN_TASK \
+	"(COMM == \"%s\" || COMM ~ \"ksoftirqd/*\" || COMM ~ \"ktimers/*\")"
+
 static void test_softirq(void)
 {
 	const struct tracepoint *entry = tracepoint(SOFTIRQ_TRACEPOINT);
 	const struct tracepoint *waking = tracepoint(WAKING_TRACEPOINT);
 	const struct cpus online = cpus_online();
-	struct workload *task = workload_new();
+	struct workload *task = workload_new(), *spinner = workload_new();
+	const int cpu =
+		workload_pin(spinner, workload_pin(task, allowed_cpu(0)));
+	const char *known = case_printf(IN_KNOWN_TASK, name_uniquely(spinner));
 	const char *woken = case_printf("comm == \"%s\" && common_flags & %d",
 					name_uniquely(task), IN_SOFTIRQ);
-	struct capture *capture = capture_new();
-	/* Of the entries, then the wake-ups, as their events alternate. */
-	u64 counted[2] = {}, since = 0;
+	struct capture *capture = capture_new(), *anywhere = capture_new();
+	const struct event *of_entries, *of_wakes;
 	struct records hits, entries;
+	u64 timeouts = 0, wakes = 0, since = 0;
 
+	/* An idle CPU would hand its timers to another. */
+	workload_start(spinner, hot_loop, 0);
 	capture->log.keep = keep_any_task;
-	/* An idle CPU hands its timers to another. */
-	for_each_cpu(cpu, &online) {
-		capture_filtered(capture, hit_attr(entry), on_cpu(cpu),
-				 case_printf("vec == %d", TIMER_SOFTIRQ));
-		capture_filtered(capture, hit_attr(waking), on_cpu(cpu), woken);
-	}
-	MUST(workload_do(task, time_out, TIMEOUTS));
-	for (size_t i = 0; i < capture->nr_rings; i++) {
-		disable_event(capture_event(capture, i));
-		counted[i % 2] += count_of(capture_event(capture, i));
-	}
+	of_entries = capture_filtered(capture, hit_attr(entry), on_cpu(cpu),
+				      case_printf("vec == %d && %s",
+						  TIMER_SOFTIRQ, known));
+	of_wakes = capture_filtered(capture, hit_attr(waking), on_cpu(cpu),
+				    case_printf("%s && %s", woken, known));
+	for_each_cpu(each, &online)
+		capture_filtered(anywhere, tracepoint_id_attr(waking->id),
+				 on_cpu(each), woken);
+	for (; count_of(of_wakes) < TIMEOUTS && timeouts < TIMEOUTS_MAX;
+	     timeouts++)
+		MUST(workload_do(task, time_out, 0));
+	disable_event(of_wakes);
+	disable_event(of_entries);
+	workload_stop(spinner);
 	hits = capture_samples(capture);
 	entries = hits_of(hits, entry);
 
-	EXPECT_EQ(counted[1], TIMEOUTS);
+	for (size_t i = 0; i < anywhere->nr_rings; i++)
+		wakes += count_of(capture_event(anywhere, i));
+	EXPECT_EQ(wakes, timeouts);
 	EXPECT_EQ(hits_with(entries, entry, "vec", TIMER_SOFTIRQ).nr,
 		  entries.nr);
-	ASSERT_EQ(hits.nr, counted[0] + counted[1]);
-	EXPECT_EQ(entries.nr, counted[0]);
-	EXPECT_EQ(hits_of(hits, waking).nr, TIMEOUTS);
+	ASSERT_EQ(entries.nr, count_of(of_entries));
+	ASSERT_EQ(hits_of(hits, waking).nr, count_of(of_wakes));
 	/* Each timeout has a softirq of its own, which runs in one task. */
 	for_each_record(wake, hits_of(hits, waking)) {
 		const struct record *cause = last_before(entries, wake);
@@ -301,6 +320,8 @@ static void test_softirq(void)
 		EXPECT_EQ(cause->tid, wake->tid);
 		since = wake->time;
 	}
+	RETRY_IF_FEWER(count_of(of_wakes), TIMEOUTS,
+		       "the timeouts ended in other tasks");
 }
 
 /* Each asynchronous fsync is one item of work. */
