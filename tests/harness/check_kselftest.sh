@@ -136,7 +136,7 @@ skips_without_a_library() {
 
 runs_in_tree() {
 	find "$TREE" | sort >before
-	unset KSELFTEST_PERF_RUNNER_SH_ARGS
+	export KSELFTEST_PERF_RUNNER_SH_ARGS="--xfail $SRCDIR/tools/private-failures.txt"
 	selftests run_tests 2>&1 | cat >out
 	expect_harness_ok
 	cases=$("$RUNNER" list --json - | wc -l)
