@@ -51,7 +51,6 @@ struct test_case {
 	/* The first release that has it, such as "6.14-rc2". */
 	const char *fixed_in;
 	const struct dimension *const *across; /* NULL, or ends with NULL */
-	bool released; /* written for bf09bf4, so the core does nothing unasked */
 	const char *file; /* of the row, or NULL */
 	unsigned int line;
 	enum uprobe_kind uprobe_kind;

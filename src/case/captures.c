@@ -121,13 +121,6 @@ struct capture *capture_cpus(const struct perf_event_attr *attr)
 	return capture;
 }
 
-/* A case for release bf09bf4 has no way to say so. */
-static bool may_hold_others(const struct capture *capture)
-{
-	return capture->shares_rings ||
-	       (current_case() && current_case()->released);
-}
-
 static void drain(struct capture *capture)
 {
 	struct record_log *log = &capture->log;
@@ -139,7 +132,7 @@ static void drain(struct capture *capture)
 		if (ring->map && ring_drain(ring, log))
 			FAIL("malformed record in the ring, after %zu good ones",
 			     log->nr);
-		while (next < log->nr && !may_hold_others(capture))
+		while (next < log->nr && !capture->shares_rings)
 			check_invariants(ring->event, log->at[next++]);
 	}
 	while (capture->nr_resolved < log->nr)

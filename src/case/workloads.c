@@ -144,8 +144,6 @@ static void warm(struct workload *task)
 {
 	const uintptr_t touched = task->shared->touched;
 
-	if (current_case() && current_case()->released)
-		return;
 	order(task, touch_pages, 1);
 	MUST(await_result(task));
 	task->shared->touched = touched;

@@ -13,11 +13,7 @@ typedef long (*workload_fn)(long arg);
 struct workload_shared {
 	volatile int stop; /* a spinning function returns once this is set */
 	volatile int in_loop; /* see ANNOUNCE_LOOP() */
-	union {
-		/* Where touch_pages() or its like began. */
-		volatile uintptr_t touched;
-		volatile long values[64]; /* only for src/compat */
-	};
+	volatile uintptr_t touched; /* where touch_pages() or its like began */
 	char text[1024]; /* the argument of a function that takes a string */
 	char variables[] __attribute__((aligned(16))); /* of DEFINE_SHARED() */
 };

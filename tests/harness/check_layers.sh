@@ -58,7 +58,6 @@ namesakes() {
 check "a wrapper and its user pass" sound
 check "an include from a higher layer" upward src/observe/ring.c case/core.h src
 check "src includes fixtures" upward src/case/event.c faults/fault.h fixtures
-check "new code uses an old path" upward tests/kernel/count.c case/case.h src/compat
 check "a circle of includes" included_circle
 check "a circle of calls" called_circle
 check "two files share a name" namesakes

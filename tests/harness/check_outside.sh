@@ -7,7 +7,6 @@
 unset O V STATIC SUITES ARGS
 export MAKEFLAGS=-j2
 PROJECT=$SCRATCH/project
-VENDOR=$SRCDIR/tests/harness/released
 PITFALLS=$SRCDIR/tests/harness/outside
 OURS=$("$RUNNER" list --json - | jq -s 'map(.suite_number) | max')
 
@@ -67,13 +66,12 @@ tutorial() {
 }
 
 both_build() {
-	build SUITES="$VENDOR $PITFALLS"
+	build SUITES="$PITFALLS"
 	expect_status 0
 	cp "$PROJECT/runner" "$SCRATCH/runner"
 	"$SCRATCH/runner" list --json - | jq -r '"\(.number) \(.name)"' >rows
 	expect_match '^30.1 tool_record\.' rows
 	expect_match "^$((OURS + 1)).1 pitfalls.helper\$" rows
-	expect_match "^$((OURS + 2)).8 vendor.scratch\$" rows
 	build
 	expect_equal "$("$PROJECT/runner" list)" "$("$RUNNER" list)"
 }
@@ -137,22 +135,18 @@ refused() {
 	[ ! -e "$PROJECT/runner" ] || fail "the build left a runner"
 }
 
-# In the directory itself, and where release bf09bf4 had them.
 own_programs() {
 	need_events
-	mkdir -p mine/bpf "$PROJECT/fixtures/bpf" "$PROJECT/fixtures/workloads"
+	mkdir -p mine/bpf
 	echo 'int value = 7;' >mine/bpf/seven.bpf.c
-	echo 'int value = 8;' >"$PROJECT/fixtures/bpf/eight.bpf.c"
-	echo 'long nine(long n) { return n; }' >"$PROJECT/fixtures/workloads/nine.c"
+	echo 'long nine(long n) { return n; }' >mine/nine.c
 	cat >mine/own.c <<-'END'
 		#include "case/core.h"
-		#include "eight.skel.h"
 		#include "seven.skel.h"
 		long nine(long n);
 		static void test_all(void)
 		{
 			EXPECT_EQ(seven_bpf__open()->data->value, 7);
-			EXPECT_EQ(eight_bpf__open()->data->value, 8);
 			EXPECT_EQ(workload_do(workload_new(), nine, 9), 9);
 		}
 		static const struct test_case cases[] = { CASE(1, all, "Own programs") };
@@ -183,7 +177,6 @@ old_spelling() {
 check "each command of faults.md works as written" follow faults.md
 check "the tutorial compiles, runs and fails under its faults" tutorial
 check "private suites come after ours, and go again" both_build
-check "a suite for release bf09bf4 passes" passes vendor
 check "a failure in a helper names the line in the case" helper_names_the_case
 check "a crash names its setting" crash_names_the_setting
 check "a setting that the machine lacks is noted, and can be required" left_out

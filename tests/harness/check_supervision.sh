@@ -261,7 +261,6 @@ check "success on attempt 30 passes" starves until_30 0 Success 30
 check "success on attempt 31 comes too late" starves until_31 1 'Failed missing output' 30
 check "--attempts moves the bound" starves until_31 0 Success 31 --attempts 31
 check "--fail-flaky fails a retry" starves until_2 1 'Failed flaky' 2 --fail-flaky
-check "and so do its released abbreviations" starves until_2 1 'Failed flaky' 2 --fail- --fail-f
 check "wrong data ends the retries" starves then_wrong 1 'Failed expected false' 3
 check "-F retries too" starves until_30 0 Success 30 -F
 check "--fail-fast starts nothing after a failure" fail_fast

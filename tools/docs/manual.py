@@ -40,8 +40,7 @@ def getopt_problems(page: str, source: str) -> list[str]:
     """Compares the page with the tables of arguments.c, in getopt's notation."""
     colons = {"no": "", "required": ":", "optional": "::"}
     parsed, described = set(), set()
-    rows = source.partition("/* Released abbreviations")[0]
-    for name, value, letter in re.findall(r'{ "([\w-]+)", (\w+)_argument,\s+NULL,\s+(?:\'(.)\')?', rows):
+    for name, value, letter in re.findall(r'{ "([\w-]+)", (\w+)_argument,\s+NULL,\s+(?:\'(.)\')?', source):
         parsed.add(f"--{name}{colons[value]}")
         if letter:
             parsed.add(f"-{letter} for --{name}")

@@ -5,12 +5,11 @@ find = $(sort $(wildcard $1))
 
 MAIN_SRC := src/run/cli/main.c
 UTIL_SRCS := $(call find,src/util/*.c)
-# Release bf09bf4 had its users put workloads and BPF programs in fixtures.
-WORKLOAD_SRCS := $(call find,src/workloads/*.c src/workloads/named/*.c fixtures/workloads/*.c)
+WORKLOAD_SRCS := $(call find,src/workloads/*.c src/workloads/named/*.c)
 CORE_SRCS := $(sort $(WORKLOAD_SRCS) \
 	$(filter-out $(MAIN_SRC) src/bpf/%,$(call find,src/*/*.c src/*/*/*.c)))
 CASE_SRCS := $(filter-out tests/harness/%,$(call find,tests/*.c tests/*/*.c tests/*/*/*.c))
-BPF_SRCS := $(call find,src/bpf/*.bpf.c fixtures/bpf/*.bpf.c)
+BPF_SRCS := $(call find,src/bpf/*.bpf.c)
 
 # A vendor's own suites, with their workloads and BPF programs.
 OUTSIDE_DIRS := $(abspath $(SUITES))

@@ -69,7 +69,7 @@ WIDE_TYPES := -D_FILE_OFFSET_BITS=64 $(if $(filter powerpc mips alpha,$(SRCARCH)
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(WIDE_TYPES) -fPIE $(SYSROOT_FLAGS) \
 	$(filter-out -D_GNU_SOURCE=%,$(CPPFLAGS) $(CFLAGS) -fno-omit-frame-pointer $(SANITIZERS) \
 		$(EXTRA_CFLAGS))
-OUR_CPPFLAGS := -Isrc -Isrc/compat -Ifixtures -Itests -isystem $(BUILD)/include \
+OUR_CPPFLAGS := -Isrc -Ifixtures -Itests -isystem $(BUILD)/include \
 	-isystem $(BUILD)/skel $(PACKAGE_CPPFLAGS) -DRUNNER_VERSION='"$(VERSION)"' \
 	$(if $(filter 1,$(NO_PORT)),-DNO_PORT)$(if $(LEFT_OUT), \
 		$(addprefix -DWITHOUT_,$(shell echo $(LEFT_OUT) | tr a-z A-Z)))

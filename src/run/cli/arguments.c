@@ -102,12 +102,6 @@ static const struct option long_options[] = {
 	{ "version", no_argument, NULL, OPT_VERSION },
 	{ "workload", required_argument, NULL, 'w' },
 	{ "xfail", required_argument, NULL, OPT_XFAIL },
-	/* Released abbreviations, which newer options would make ambiguous. */
-	{ "b", required_argument, NULL, OPT_BPF_PROFILE },
-	{ "fail-f", no_argument, NULL, OPT_FAIL_FLAKY },
-	{ "fail-", no_argument, NULL, OPT_FAIL_FLAKY },
-	{ "h", no_argument, NULL, 'h' },
-	{ "se", no_argument, NULL, 'S' },
 	{},
 };
 
