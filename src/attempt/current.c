@@ -35,7 +35,7 @@ const struct need *current_need(void)
 	return attempt.need;
 }
 
-static void settle(enum attempt_end end, const char *reason, const char *need)
+static void set_end(enum attempt_end end, const char *reason, const char *need)
 {
 	struct attempt_journal *journal = attempt.journal;
 
@@ -87,7 +87,7 @@ unsigned int attempt_note_failure(const char *kind, const char *identity,
 			  identity);
 	transcript_freeze(true);
 	keep_failure(&attempt.journal->failures, reason);
-	settle(ATTEMPT_FAILED, reason, "");
+	set_end(ATTEMPT_FAILED, reason, "");
 	return ++attempt.failures;
 }
 
@@ -132,7 +132,7 @@ void attempt_fail(const char *reason)
 void attempt_starve(const char *reason)
 {
 	transcript_freeze(true);
-	settle(ATTEMPT_STARVED, with_setting(reason), "");
+	set_end(ATTEMPT_STARVED, with_setting(reason), "");
 	attempt_leave();
 }
 
@@ -144,7 +144,7 @@ void skip_for(const struct need *need, const char *fmt, ...)
 	va_start(args, fmt);
 	vsnprintf(reason, sizeof(reason), fmt, args);
 	va_end(args);
-	settle(ATTEMPT_SKIPPED, reason, need->name);
+	set_end(ATTEMPT_SKIPPED, reason, need->name);
 	attempt_leave();
 }
 
@@ -191,7 +191,7 @@ enum attempt_end attempt_probe_steps(const struct need *need)
 
 void attempt_forget_skip(void)
 {
-	settle(ATTEMPT_COMPLETED, "", "");
+	set_end(ATTEMPT_COMPLETED, "", "");
 }
 
 void attempt_finish(void)
@@ -249,6 +249,6 @@ void attempt_adopt(const struct aside *aside)
 		attempt_note_failure(FAILURE_CHECK, masked(aside->reason),
 				     aside->reason);
 	else
-		settle(aside->end, aside->reason, aside->need);
+		set_end(aside->end, aside->reason, aside->need);
 	attempt_leave();
 }

@@ -15,7 +15,7 @@
 #include "util/file.h"
 #include "util/helper.h"
 
-/* In memory that the runner, its keeper and every attempt share. */
+/* In memory that the runner, its holder and every attempt share. */
 static struct {
 	struct undo events[NR_UPROBE_KINDS];
 	bool broken[NR_UPROBE_KINDS];

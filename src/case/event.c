@@ -132,7 +132,7 @@ struct reading reading_of(const struct event *event)
 }
 
 /* Either the first read brings the times up to date, or the switch that it met. */
-struct reading settled_reading_of(const struct event *event)
+struct reading fresh_reading_of(const struct event *event)
 {
 	reading_of(event);
 	workloads_finish_switching();

@@ -31,7 +31,7 @@ struct reading reading_of(const struct event *event);
  * to the gate, when one read can give old ones: see reproducers/stale_times.c.
  * This reads twice, and so cannot tell whether the first read was right.
  */
-struct reading settled_reading_of(const struct event *event);
+struct reading fresh_reading_of(const struct event *event);
 u64 id_of(const struct event *event);
 
 #endif

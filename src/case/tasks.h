@@ -11,7 +11,7 @@ struct workload;
 struct workload *workload_new_in_cgroup(int cgroup_fd);
 
 /*
- * One that another program will start, by running ours with PUPPET_RESUME_FLAG
+ * One that another program will start, by running ours with WORKLOAD_RESUME_FLAG
  * and these two descriptors. Close them, then wait for it with the second call,
  * which returns false if it never came. It has not yet called touch_pages().
  */

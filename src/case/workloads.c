@@ -23,7 +23,7 @@
 #include "util/memory_file.h"
 #include "util/proc.h"
 #include "workloads/exact.h"
-#include "workloads/puppet.h"
+#include "workloads/gate.h"
 
 static struct workload *newest;
 
@@ -97,14 +97,14 @@ static long receive_reply(const struct workload *workload)
 	return value;
 }
 
-static void command(struct workload *workload, struct puppet_command command,
+static void command(struct workload *workload, struct gate_command command,
 		    int fd)
 {
 	int err;
 
 	if (workload->busy || workload->gate < 0)
 		FAIL("the workload is not at its gate");
-	err = puppet_send(workload->gate, &command, fd);
+	err = gate_send(workload->gate, &command, fd);
 	if (err == -EPIPE || err == -ECONNRESET)
 		fail_as_dead(workload);
 	MUST(err);
@@ -112,9 +112,9 @@ static void command(struct workload *workload, struct puppet_command command,
 
 static void order(struct workload *workload, workload_fn function, long arg)
 {
-	const long offset = (long)function - (long)puppet_main;
+	const long offset = (long)function - (long)workload_main;
 
-	command(workload, (struct puppet_command){ PUPPET_CALL, offset, arg },
+	command(workload, (struct gate_command){ GATE_CALL, offset, arg },
 		-1);
 	workload->busy = true;
 }
@@ -136,7 +136,7 @@ static long await_result(struct workload *workload)
 static void note_step(const struct workload *workload, const char *what,
 		      long other)
 {
-	transcribe(DEED(STEP, 0, workload->tid, other), what);
+	transcribe(ACTION(STEP, 0, workload->tid, other), what);
 }
 
 /* Faults in its code and stack. */
@@ -209,7 +209,7 @@ struct workload *workload_new_in_cgroup(int cgroup_fd)
 	if (!forked) {
 		transcript_use(NULL);
 		munmap(workload->shared, shared_size());
-		puppet_main(gate, memory);
+		workload_main(gate, memory);
 	}
 	close(gate);
 	close(memory);
@@ -252,22 +252,22 @@ bool workload_arrived(struct workload *workload)
 }
 
 static struct workload *spawn(struct workload *parent,
-			      enum puppet_action action)
+			      enum gate_action action)
 {
 	int gate;
 	struct workload *workload = new_workload(parent, &gate);
 
-	command(parent, (struct puppet_command){ .action = action }, gate);
+	command(parent, (struct gate_command){ .action = action }, gate);
 	close(gate);
 	receive_reply(parent);
 	workload->shared = parent->shared;
 	workload->tid = (pid_t)MUST(receive_reply(workload));
-	workload->pid = action == PUPPET_FORK ? workload->tid : parent->pid;
+	workload->pid = action == GATE_FORK ? workload->tid : parent->pid;
 	note_step(parent,
-		  action == PUPPET_FORK ? "forks task" : "starts thread",
+		  action == GATE_FORK ? "forks task" : "starts thread",
 		  workload->tid);
 	require_descriptors(0);
-	if (action == PUPPET_FORK)
+	if (action == GATE_FORK)
 		warm_threads(parent->pid);
 	else
 		warm(parent);
@@ -277,23 +277,23 @@ static struct workload *spawn(struct workload *parent,
 
 struct workload *workload_thread(struct workload *parent)
 {
-	return spawn(parent, PUPPET_THREAD);
+	return spawn(parent, GATE_THREAD);
 }
 
 struct workload *workload_fork(struct workload *parent)
 {
-	return spawn(parent, PUPPET_FORK);
+	return spawn(parent, GATE_FORK);
 }
 
 void workload_start(struct workload *workload, workload_fn function, long arg)
 {
-	transcribe(DEED(ORDER, 0, workload->tid, (long)function, arg), NULL);
+	transcribe(ACTION(ORDER, 0, workload->tid, (long)function, arg), NULL);
 	order(workload, function, arg);
 }
 
 long workload_wait(struct workload *workload)
 {
-	return transcribe(DEED(RETURN, await_result(workload), workload->tid),
+	return transcribe(ACTION(RETURN, await_result(workload), workload->tid),
 			  NULL);
 }
 
@@ -323,7 +323,7 @@ void workload_rename(struct workload *workload, const char *name)
 void workload_exec(struct workload *workload)
 {
 	note_step(workload, "executes", -1);
-	command(workload, (struct puppet_command){ .action = PUPPET_EXEC }, -1);
+	command(workload, (struct gate_command){ .action = GATE_EXEC }, -1);
 	MUST(receive_reply(workload));
 	/* The exec has ended its other threads. */
 	for (struct workload *task = newest; task; task = task->older) {
@@ -351,7 +351,7 @@ void workload_exit(struct workload *workload)
 	struct workload *parent = workload->parent;
 
 	note_step(workload, "exits", -1);
-	command(workload, (struct puppet_command){ .action = PUPPET_EXIT }, -1);
+	command(workload, (struct gate_command){ .action = GATE_EXIT }, -1);
 	close(workload->gate);
 	workload->gate = -1;
 	if (workload->tid != workload->pid)

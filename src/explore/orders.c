@@ -24,7 +24,7 @@ static void welcome(struct trial *trial, int nth, struct workload *task)
 {
 	trial->tasks[nth] = task;
 	trial->answer.tids[nth] = task->tid;
-	MUST(workload_do(task, settle_in, WATCHED_PAGE));
+	MUST(workload_do(task, prepare_task, WATCHED_PAGE));
 }
 
 static const char *const cgroup_names[NR_CGROUPS] = { "g0", "g0/g1", "g0/g2" };
@@ -34,7 +34,7 @@ static void remove_cgroups(void *context)
 	const struct trial *trial = context;
 
 	for (size_t i = NR_CGROUPS; i--;)
-		unlinkat(trial->rig->cgroup->fd, cgroup_names[i], AT_REMOVEDIR);
+		unlinkat(trial->fixture->cgroup->fd, cgroup_names[i], AT_REMOVEDIR);
 }
 
 /*
@@ -42,11 +42,11 @@ static void remove_cgroups(void *context)
  * our cgroup: see company.cgroup_time. So each locks a byte for each CPU, in a
  * file of the cgroup that all are in.
  */
-static void lock_cpus(const struct rig *rig)
+static void lock_cpus(const struct fixture *fixture)
 {
 	const int fd = defer_close(MUST_SYS(openat(
-		rig->cgroup->fd, "../cgroup.procs", O_WRONLY | O_CLOEXEC)));
-	const int home = rig->cpus[CPU_HOME], away = rig->cpus[CPU_AWAY];
+		fixture->cgroup->fd, "../cgroup.procs", O_WRONLY | O_CLOEXEC)));
+	const int home = fixture->cpus[CPU_HOME], away = fixture->cpus[CPU_AWAY];
 	struct flock byte = { .l_type = F_WRLCK, .l_len = 1 };
 
 	byte.l_start = min(home, away);
@@ -58,9 +58,9 @@ static void lock_cpus(const struct rig *rig)
 /* New ones, as a kernel's mistake can stay with a cgroup for later sequences. */
 void make_cgroups(struct trial *trial)
 {
-	const char *base = trial->rig->cgroup->path;
+	const char *base = trial->fixture->cgroup->path;
 
-	lock_cpus(trial->rig);
+	lock_cpus(trial->fixture);
 	defer(remove_cgroups, trial);
 	for (size_t i = 0; i < NR_CGROUPS; i++)
 		trial->cgroups[i] = cgroup_make(
@@ -107,10 +107,10 @@ static void order_work(struct workload *task, const struct step *step)
 	workload_stop(task);
 }
 
-void order_deed(struct trial *trial, const struct step *step)
+void order_action(struct trial *trial, const struct step *step)
 {
 	struct workload *task = trial->tasks[step->task];
-	const struct rig *rig = trial->rig;
+	const struct fixture *fixture = trial->fixture;
 
 	switch (step->op) {
 	case OP_WORK:
@@ -130,14 +130,14 @@ void order_deed(struct trial *trial, const struct step *step)
 		workload_exit(task);
 		break;
 	case OP_MOVE:
-		workload_pin(task, rig->cpus[step->cpu]);
+		workload_pin(task, fixture->cpus[step->cpu]);
 		break;
 	case OP_ENTER:
 		MUST(file_append(trial->cgroups[step->cgroup], "cgroup.procs",
 				 case_printf("%d", task->pid)));
 		break;
 	case OP_SPIN:
-		workload_pin(task, rig->cpus[CPU_AWAY]);
+		workload_pin(task, fixture->cpus[CPU_AWAY]);
 		task->announces_loop = true;
 		workload_enter_loop(task, spin_then_work);
 		break;

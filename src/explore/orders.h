@@ -7,6 +7,6 @@
 
 void make_cgroups(struct trial *trial);
 void start_first_task(struct trial *trial, bool in_cgroup);
-void order_deed(struct trial *trial, const struct step *step);
+void order_action(struct trial *trial, const struct step *step);
 
 #endif

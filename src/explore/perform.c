@@ -81,8 +81,8 @@ static void ask_for_signals(struct trial *trial, int nth)
 
 static int open_step(struct trial *trial, const struct step *step)
 {
-	const struct rig *rig = trial->rig;
-	const int cpu = step->cpu == NONE ? ANY_CPU : rig->cpus[step->cpu];
+	const struct fixture *fixture = trial->fixture;
+	const int cpu = step->cpu == NONE ? ANY_CPU : fixture->cpus[step->cpu];
 	struct target target =
 		step->task == NONE ?
 			on_cgroup(trial->cgroups[step->cgroup], cpu) :
@@ -91,9 +91,9 @@ static int open_step(struct trial *trial, const struct step *step)
 	struct perf_event_attr attr = step_attr(step);
 	int err;
 
-	attr.config |= rig->trace_ids[step->counted];
+	attr.config |= fixture->trace_ids[step->counted];
 	if (step->counted == COUNTS_TEST_PMU)
-		attr.type = rig->test_pmu_type;
+		attr.type = fixture->test_pmu_type;
 	if (step->leader != NONE)
 		target = in_group(target, &trial->events[step->leader]);
 	err = try_open_event_into(event, &attr, target);
@@ -245,7 +245,7 @@ static void take_step(struct trial *trial, const struct step *step)
 	trial->data.len = 0;
 	trial->answer.error = 0;
 	if (step->op >= OP_WORK)
-		order_deed(trial, step);
+		order_action(trial, step);
 	else
 		trial->answer.error = -call(trial, step);
 	trial->answer.data = trial->data.data;
@@ -295,18 +295,18 @@ static void note_breakdown(const struct trial *trial, const char *reason)
 		 (int)sizeof(mismatch->breakdown) - 1, reason);
 }
 
-bool perform(const struct rig *rig, const struct sequence *sequence,
+bool perform(const struct fixture *fixture, const struct sequence *sequence,
 	     struct mismatch *mismatch)
 {
-	struct trial trial = { rig, sequence, .mismatch = mismatch };
+	struct trial trial = { fixture, sequence, .mismatch = mismatch };
 	const sigset_t blocked = event_signals();
 	struct aside aside;
 	sigset_t before;
 
 	*mismatch = (struct mismatch){};
-	model_init(&trial.model, getpagesize(), rig->abilities & CAN_TIME);
+	model_init(&trial.model, getpagesize(), fixture->abilities & CAN_TIME);
 	for (size_t i = 0; i < NR_PLACES; i++)
-		trial.answer.cpus[i] = rig->cpus[i];
+		trial.answer.cpus[i] = fixture->cpus[i];
 	for (size_t i = 0; i < EVENTS_MAX; i++)
 		trial.signals[i].fd = NONE;
 	sigprocmask(SIG_BLOCK, &blocked, &before);

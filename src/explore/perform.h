@@ -2,14 +2,14 @@
 #ifndef EXPLORE_PERFORM_H
 #define EXPLORE_PERFORM_H
 
-#include "explore/rig.h"
+#include "explore/fixture.h"
 #include "model/mismatch.h"
 
 /*
  * Takes the steps on the kernel and in the model, up to the first on which they
  * differ. Returns whether there was none. It leaves no task or event behind.
  */
-bool perform(const struct rig *rig, const struct sequence *sequence,
+bool perform(const struct fixture *fixture, const struct sequence *sequence,
 	     struct mismatch *mismatch);
 
 #endif

@@ -9,7 +9,7 @@
 #define REPLAYS_OF_FILE 100
 
 struct search *shared_search;
-unsigned int own_lane;
+unsigned int own_worker;
 
 bool search_is_over(const struct search *search)
 {
@@ -55,7 +55,7 @@ static void publish(struct search *search, const struct finding *new)
 	search->findings[place].complete = true;
 }
 
-static void follow_up(const struct rig *rig, struct search *search,
+static void follow_up(const struct fixture *fixture, struct search *search,
 		      struct finding *new)
 {
 	struct evidence *evidence = &new->evidence;
@@ -65,24 +65,24 @@ static void follow_up(const struct rig *rig, struct search *search,
 	if (merge(search, new))
 		return;
 	if (!new->known.excused && !search->replay) {
-		new->confirmed = pursue(rig, evidence);
+		new->confirmed = reduce(fixture, evidence);
 		new->known = search->look_up(&evidence->mismatch);
 	}
 	if (!merge(search, new))
 		publish(search, new);
 }
 
-static bool try_sequence(const struct rig *rig, struct search *search,
+static bool try_sequence(const struct fixture *fixture, struct search *search,
 			 u64 number)
 {
-	const struct sequence *sequence = &search->performing[own_lane];
+	const struct sequence *sequence = &search->performing[own_worker];
 	struct mismatch mismatch;
-	const bool agreed = perform(rig, sequence, &mismatch);
+	const bool agreed = perform(fixture, sequence, &mismatch);
 
 	search->sequences++;
 	search->steps += agreed ? sequence->nr : (size_t)mismatch.step;
 	if (!agreed)
-		follow_up(rig, search,
+		follow_up(fixture, search,
 			  &(struct finding){
 				  .times = 1,
 				  .confirmed = true,
@@ -96,29 +96,29 @@ static bool try_sequence(const struct rig *rig, struct search *search,
 static void replay(struct search *search)
 {
 	const unsigned int required = sequence_abilities(search->replay);
-	struct rig rig;
+	struct fixture fixture;
 
 	search->begun++;
-	rig = rig_up(required | CAN_TIME, required, allowed_cpu(0));
-	search->performing[own_lane] = *search->replay;
-	for (int i = 0; i < REPLAYS_OF_FILE && try_sequence(&rig, search, 0);
+	fixture = fixture_setup(required | CAN_TIME, required, allowed_cpu(0));
+	search->performing[own_worker] = *search->replay;
+	for (int i = 0; i < REPLAYS_OF_FILE && try_sequence(&fixture, search, 0);
 	     i++)
 		;
 }
 
 static void explore(struct search *search)
 {
-	const struct rig rig = rig_up(ALL_ABILITIES, 0, allowed_cpu(own_lane));
-	const struct recipe recipe = { search->seed, rig.abilities, NULL };
-	const u64 stint_end = monotonic_ns() + STINT_NS;
+	const struct fixture fixture = fixture_setup(ALL_ABILITIES, 0, allowed_cpu(own_worker));
+	const struct recipe recipe = { search->seed, fixture.abilities, NULL };
+	const u64 slice_end = monotonic_ns() + SLICE_NS;
 
 	do {
 		const u64 number =
 			search->first + search->stride * search->begun++;
 
-		generate(&recipe, number, &search->performing[own_lane]);
-		try_sequence(&rig, search, number);
-	} while (!search_is_over(search) && monotonic_ns() < stint_end);
+		generate(&recipe, number, &search->performing[own_worker]);
+		try_sequence(&fixture, search, number);
+	} while (!search_is_over(search) && monotonic_ns() < slice_end);
 }
 
 static void test_search(void)
@@ -129,8 +129,8 @@ static void test_search(void)
 		replay(search);
 	else
 		explore(search);
-	search->performing[own_lane].nr = 0;
+	search->performing[own_worker].nr = 0;
 }
 
-const struct test_case lane_case =
-	CASE(1, search, "One stint of one lane", NEEDS(&need_proc));
+const struct test_case worker_case =
+	CASE(1, search, "One slice of one worker", NEEDS(&need_proc));

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The search of --explore and --replay, which lanes carry out side by side. */
+/* The search of --explore and --replay, which workers carry out side by side. */
 #ifndef EXPLORE_SEARCH_H
 #define EXPLORE_SEARCH_H
 
 #include <stdatomic.h>
 
-#include "explore/pursue.h"
+#include "explore/reduce.h"
 
 #define FINDINGS_MAX 64
-/* A lane then makes way for a new process, and so for a new timeout. */
-#define STINT_NS (10 * 1000000000ULL)
+/* A worker then makes way for a new process, and so for a new timeout. */
+#define SLICE_NS (10 * 1000000000ULL)
 
 /* What the lists of known failures say of a mismatch. */
 struct known_match {
@@ -38,16 +38,16 @@ struct search {
 	atomic_ullong begun, sequences, steps;
 	atomic_uint nr_claimed; /* can pass FINDINGS_MAX */
 	struct finding findings[FINDINGS_MAX];
-	/* What each lane is performing, in case it never returns. */
+	/* What each worker is performing, in case it never returns. */
 	struct sequence performing[];
 };
 
-/* Set both before a lane's supervisor is forked. */
+/* Set both before a worker's supervisor is forked. */
 extern struct search *shared_search;
-extern unsigned int own_lane;
+extern unsigned int own_worker;
 
-/* A case, outside the table, that searches for one stint. */
-extern const struct test_case lane_case;
+/* A case, outside the table, that searches for one slice. */
+extern const struct test_case worker_case;
 
 bool search_is_over(const struct search *search);
 /* Whether both are one bug, and @finding says all that @other does. */

@@ -4,12 +4,12 @@
 #define EXPLORE_TRIAL_H
 
 #include "case/workloads.h"
-#include "explore/rig.h"
+#include "explore/fixture.h"
 #include "model/model.h"
 #include "observe/ring.h"
 
 struct trial {
-	const struct rig *rig;
+	const struct fixture *fixture;
 	const struct sequence *sequence;
 	struct mismatch *mismatch;
 	struct model model; /* as before the step that is being taken */

@@ -3,12 +3,12 @@
 #include <poll.h>
 #include <stdio.h>
 
-#include "model/deeds.h"
+#include "model/task_steps.h"
 #include "model/drains.h"
 #include "model/effects.h"
 #include "model/model.h"
 #include "model/readings.h"
-#include "model/story.h"
+#include "model/circumstances.h"
 
 void model_init(struct model *model, size_t ring_size, bool fine_clock)
 {
@@ -33,12 +33,12 @@ static void begin_step(struct model *model)
 static void apply(struct model *model, const struct step *step)
 {
 	if (step->op >= OP_WORK)
-		apply_deed(model, step);
+		apply_task_step(model, step);
 	else if (!refusal_of(model, step))
 		apply_call(model, step);
 	else
 		return;
-	tell_story(model, step);
+	note_circumstances(model, step);
 }
 
 void model_assume(struct model *model, const struct step *step)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What perf_event_open(2) and perf_event.h promise of a sequence of steps. It
- * makes no system call. rules.c says which steps there are, effects.c and deeds.c
+ * makes no system call. rules.c says which steps there are, effects.c and actions.c
  * what they do, and output.c what becomes of a record.
  */
 #ifndef MODEL_MODEL_H

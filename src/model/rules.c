@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "model/deeds.h"
+#include "model/task_steps.h"
 #include "model/rules.h"
 
 /* Every CPU that has watchpoints has this many. */

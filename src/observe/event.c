@@ -33,7 +33,7 @@ int try_open_event_into(struct event *event, const struct perf_event_attr *attr,
 			 target.flags, &event->evsel);
 	if (!err)
 		event->fd = evsel_fd(event->evsel);
-	transcribe_open(DEED(OPEN, err ?: event->fd, target.pid, target.cpu,
+	transcribe_open(ACTION(OPEN, err ?: event->fd, target.pid, target.cpu,
 			     target.leader ? target.leader->fd : -1,
 			     target.flags),
 			attr);
@@ -43,7 +43,7 @@ int try_open_event_into(struct event *event, const struct perf_event_attr *attr,
 void close_event(struct event *event)
 {
 	if (event->evsel) {
-		transcribe(DEED(CLOSE, 0, event->fd), NULL);
+		transcribe(ACTION(CLOSE, 0, event->fd), NULL);
 		evsel_close(event->evsel);
 	}
 	event->evsel = NULL;
@@ -63,11 +63,11 @@ int try_open_event(const struct perf_event_attr *attr, struct target target)
 static int after_ioctl(const struct event *event, unsigned long request,
 		       unsigned long arg, int err)
 {
-	struct deed deed = DEED(IOCTL, err, event->fd, request, arg);
+	struct action action = ACTION(IOCTL, err, event->fd, request, arg);
 	const char *text = NULL;
 
 	if (request == PERF_EVENT_IOC_PERIOD && arg && !err) {
-		deed.args[2] = *(const s64 *)arg;
+		action.args[2] = *(const s64 *)arg;
 		text = "&";
 	} else if (request == PERF_EVENT_IOC_SET_FILTER && !err) {
 		text = (const char *)arg;
@@ -75,7 +75,7 @@ static int after_ioctl(const struct event *event, unsigned long request,
 	/* The core asks for ids to check each record, which no case did. */
 	return request == PERF_EVENT_IOC_ID && !err ?
 		       0 :
-		       (int)transcribe(deed, text);
+		       (int)transcribe(action, text);
 }
 
 int try_enable_event(const struct event *event)
@@ -107,7 +107,7 @@ int try_count_event(const struct event *event, u64 *count)
 {
 	const int err = evsel_count(event->evsel, count);
 
-	return (int)transcribe(DEED(COUNT, err, event->fd, err ? 0 : *count),
+	return (int)transcribe(ACTION(COUNT, err, event->fd, err ? 0 : *count),
 			       NULL);
 }
 
@@ -123,9 +123,9 @@ int try_read_event(const struct event *event, struct reading *reading)
 		err = decode_reading(event->attr.read_format,
 				     (struct bytes){ words, size }, reading);
 	if (err)
-		return (int)transcribe(DEED(READ, err, event->fd), NULL);
+		return (int)transcribe(ACTION(READ, err, event->fd), NULL);
 	return (int)transcribe(
-		DEED(READ, 0, event->fd, reading->nr, reading->time_enabled,
+		ACTION(READ, 0, event->fd, reading->nr, reading->time_enabled,
 		     reading->time_running, reading->members[0].value),
 		NULL);
 }

@@ -22,7 +22,7 @@ int try_map_ring(struct ring *ring, const struct event *event, size_t pages)
 			&ring->map);
 	if (!err)
 		ring->control = mmap_control_page(ring->map);
-	return (int)transcribe(DEED(MMAP, err, event->fd, pages), NULL);
+	return (int)transcribe(ACTION(MMAP, err, event->fd, pages), NULL);
 }
 
 int try_map_ring_at_most(struct ring *ring, const struct event *event,

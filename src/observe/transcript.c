@@ -35,38 +35,38 @@ void transcript_restart(void)
 		memset(&kept->head, 0, sizeof(kept->head));
 }
 
-static void put(struct deed *place, struct deed deed, const char *text)
+static void put(struct action *place, struct action action, const char *text)
 {
-	*place = deed;
+	*place = action;
 	place->order = kept->head.all++;
 	place->times = 1;
 	memcpy(place->text, text ?: "",
-	       strnlen(text ?: "", DEED_TEXT_SIZE - 1));
+	       strnlen(text ?: "", ACTION_TEXT_SIZE - 1));
 }
 
-long transcribe(struct deed deed, const char *text)
+long transcribe(struct action action, const char *text)
 {
-	struct deed *last;
+	struct action *last;
 
 	if (!is_open())
-		return deed.result;
+		return action.result;
 	/* Polling must not crowd out the rest. */
 	last = &kept->calls[(kept->head.calls + CALLS_KEPT - 1) % CALLS_KEPT];
 	if (kept->head.calls && last->order + 1 == kept->head.all && !text &&
-	    last->kind == deed.kind && last->result == deed.result &&
-	    !memcmp(last->args, deed.args, sizeof(deed.args)))
+	    last->kind == action.kind && last->result == action.result &&
+	    !memcmp(last->args, action.args, sizeof(action.args)))
 		last->times++;
 	else
-		put(&kept->calls[kept->head.calls++ % CALLS_KEPT], deed, text);
-	return deed.result;
+		put(&kept->calls[kept->head.calls++ % CALLS_KEPT], action, text);
+	return action.result;
 }
 
-void transcribe_open(struct deed deed, const struct perf_event_attr *attr)
+void transcribe_open(struct action action, const struct perf_event_attr *attr)
 {
 	if (is_open()) {
 		const size_t at = kept->head.opens++ % OPENS_KEPT;
 
-		put(&kept->opens[at].deed, deed, NULL);
+		put(&kept->opens[at].action, action, NULL);
 		kept->opens[at].attr = *attr;
 	}
 }
@@ -93,8 +93,8 @@ void transcribe_record(int fd, const struct record *record)
 	if (is_open()) {
 		const size_t at = kept->head.records++ % RECORDS_KEPT;
 
-		put(&kept->records[at].deed,
-		    DEED(RECORD, 0, fd, record->header->size), name_in(record));
+		put(&kept->records[at].action,
+		    ACTION(RECORD, 0, fd, record->header->size), name_in(record));
 		kept->records[at].record = *record;
 	}
 }

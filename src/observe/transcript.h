@@ -11,30 +11,30 @@
 #define OPENS_KEPT 16
 #define CALLS_KEPT 48
 #define RECORDS_KEPT 12
-#define DEED_ARGS 5
-#define DEED_TEXT_SIZE 40
+#define ACTION_ARGS 5
+#define ACTION_TEXT_SIZE 40
 
 /* With what each has for its arguments. */
-enum deed_kind {
-	DEED_OPEN, /* pid, cpu, group_fd, flags */
-	DEED_CLOSE, /* fd */
-	DEED_IOCTL, /* fd, request, argument */
-	DEED_MMAP, /* fd, data pages */
-	DEED_COUNT, /* fd, count */
-	DEED_READ, /* fd, members, time enabled, time running, first value */
-	DEED_ORDER, /* tid, function, argument */
-	DEED_RETURN, /* tid */
-	DEED_STEP, /* tid, another number or -1; the text says what */
-	DEED_RECORD,
+enum action_kind {
+	ACTION_OPEN, /* pid, cpu, group_fd, flags */
+	ACTION_CLOSE, /* fd */
+	ACTION_IOCTL, /* fd, request, argument */
+	ACTION_MMAP, /* fd, data pages */
+	ACTION_COUNT, /* fd, count */
+	ACTION_READ, /* fd, members, time enabled, time running, first value */
+	ACTION_ORDER, /* tid, function, argument */
+	ACTION_RETURN, /* tid */
+	ACTION_STEP, /* tid, another number or -1; the text says what */
+	ACTION_RECORD,
 };
 
-struct deed {
+struct action {
 	u32 order; /* among all that are kept */
 	u32 times; /* that it came in a row */
 	u32 kind;
 	s64 result;
-	s64 args[DEED_ARGS];
-	char text[DEED_TEXT_SIZE];
+	s64 args[ACTION_ARGS];
+	char text[ACTION_TEXT_SIZE];
 };
 
 /* It holds no pointer, so it can be in shared memory. Zero its head to start. */
@@ -44,12 +44,12 @@ struct transcript {
 		u32 frozen;
 	} head;
 	struct {
-		struct deed deed;
+		struct action action;
 		struct perf_event_attr attr;
 	} opens[OPENS_KEPT];
-	struct deed calls[CALLS_KEPT];
+	struct action calls[CALLS_KEPT];
 	struct {
-		struct deed deed;
+		struct action action;
 		struct record record; /* its pointers are stale */
 	} records[RECORDS_KEPT];
 };
@@ -60,13 +60,13 @@ void transcript_use(struct transcript *transcript);
 void transcript_freeze(bool frozen);
 void transcript_restart(void);
 
-/* Returns @deed.result. @text may be NULL. */
-long transcribe(struct deed deed, const char *text);
-void transcribe_open(struct deed deed, const struct perf_event_attr *attr);
+/* Returns @action.result. @text may be NULL. */
+long transcribe(struct action action, const char *text);
+void transcribe_open(struct action action, const struct perf_event_attr *attr);
 void transcribe_record(int fd, const struct record *record);
 
-#define DEED(what, gave, ...)                \
-	((struct deed){ .kind = DEED_##what, \
+#define ACTION(what, gave, ...)                \
+	((struct action){ .kind = ACTION_##what, \
 			.result = (gave),    \
 			.args = { __VA_ARGS__ } })
 

@@ -13,7 +13,7 @@
 #define ERRNO_MAX 4095
 
 struct line {
-	const struct deed *deed;
+	const struct action *action;
 	const void *detail; /* the attr of an open, or a record */
 };
 
@@ -60,9 +60,9 @@ static void add_result(struct strbuf *out, s64 result)
 }
 
 static void add_text(struct strbuf *out, const char *before,
-		     const struct deed *deed, const char *after)
+		     const struct action *action, const char *after)
 {
-	strbuf_addf(out, "%s%.*s%s", before, DEED_TEXT_SIZE, deed->text, after);
+	strbuf_addf(out, "%s%.*s%s", before, ACTION_TEXT_SIZE, action->text, after);
 }
 
 /* A workload is a fork of this process, unless it has executed it again. */
@@ -133,8 +133,8 @@ static void add_record(struct strbuf *out, const struct line *line,
 	const struct record *record = line->detail;
 
 	strbuf_addf(out, "ring of %lld gave PERF_RECORD_%s size=%lld misc=%#x",
-		    line->deed->args[0], record_type_name(record->type),
-		    line->deed->args[1], record->misc);
+		    line->action->args[0], record_type_name(record->type),
+		    line->action->args[1], record->misc);
 	add_field(out, "pid", record->pid);
 	add_field(out, "tid", record->tid);
 	add_field(out, "cpu", record->cpu);
@@ -150,31 +150,31 @@ static void add_record(struct strbuf *out, const struct line *line,
 				   ~0ULL);
 	}
 	add_body(out, record);
-	if (line->deed->text[0])
-		add_text(out, " \"", line->deed, "\"");
+	if (line->action->text[0])
+		add_text(out, " \"", line->action, "\"");
 }
 
-static void add_ioctl(struct strbuf *out, const struct deed *deed)
+static void add_ioctl(struct strbuf *out, const struct action *action)
 {
-	const s64 request = deed->args[1];
+	const s64 request = action->args[1];
 
-	strbuf_addf(out, "ioctl(%lld, %s, ", deed->args[0],
+	strbuf_addf(out, "ioctl(%lld, %s, ", action->args[0],
 		    request_name(request));
-	if (request == (s64)PERF_EVENT_IOC_SET_FILTER && deed->text[0])
-		add_text(out, "\"", deed, "\")");
+	if (request == (s64)PERF_EVENT_IOC_SET_FILTER && action->text[0])
+		add_text(out, "\"", action, "\")");
 	else
-		strbuf_addf(out, deed->text[0] ? "&%lld)" : "%lld)",
-			    deed->args[2]);
+		strbuf_addf(out, action->text[0] ? "&%lld)" : "%lld)",
+			    action->args[2]);
 }
 
 static void add_line(struct strbuf *out, const struct line *line,
 		     struct resolver *resolver)
 {
-	const struct deed *deed = line->deed;
-	const s64 *args = deed->args;
+	const struct action *action = line->action;
+	const s64 *args = action->args;
 
-	switch (deed->kind) {
-	case DEED_OPEN:
+	switch (action->kind) {
+	case ACTION_OPEN:
 		strbuf_addf(out, "perf_event_open({");
 		attr_describe(line->detail, out);
 		strbuf_addf(
@@ -182,29 +182,29 @@ static void add_line(struct strbuf *out, const struct line *line,
 			"}, pid=%lld, cpu=%lld, group_fd=%lld, flags=%#llx)",
 			args[0], args[1], args[2], args[3]);
 		break;
-	case DEED_CLOSE:
+	case ACTION_CLOSE:
 		strbuf_addf(out, "close(%lld)", args[0]);
 		return;
-	case DEED_IOCTL:
-		add_ioctl(out, deed);
+	case ACTION_IOCTL:
+		add_ioctl(out, action);
 		break;
-	case DEED_MMAP:
+	case ACTION_MMAP:
 		strbuf_addf(out, "mmap(%lld, 1+%lld pages)", args[0], args[1]);
 		break;
-	case DEED_COUNT:
-	case DEED_READ:
+	case ACTION_COUNT:
+	case ACTION_READ:
 		strbuf_addf(out, "read(%lld)", args[0]);
-		if (deed->result)
+		if (action->result)
 			break;
 		strbuf_addf(out, " gave value=%llu",
-			    (u64)args[deed->kind == DEED_READ ? 4 : 1]);
-		if (deed->kind == DEED_READ)
+			    (u64)args[action->kind == ACTION_READ ? 4 : 1]);
+		if (action->kind == ACTION_READ)
 			strbuf_addf(
 				out,
 				" nr=%lld time_enabled=%llu time_running=%llu",
 				args[1], (u64)args[2], (u64)args[3]);
 		return;
-	case DEED_ORDER:
+	case ACTION_ORDER:
 		strbuf_addf(out, "task %lld calls ", args[0]);
 		add_symbol(out, resolver, args[1]);
 		strbuf_addf(out,
@@ -212,28 +212,28 @@ static void add_line(struct strbuf *out, const struct line *line,
 							     "(%lld)",
 			    args[2]);
 		return;
-	case DEED_RETURN:
+	case ACTION_RETURN:
 		strbuf_addf(out, "task %lld returns", args[0]);
 		break;
-	case DEED_STEP:
+	case ACTION_STEP:
 		strbuf_addf(out, "task %lld", args[0]);
-		add_text(out, " ", deed, "");
+		add_text(out, " ", action, "");
 		if (args[1] >= 0)
 			strbuf_addf(out, " %lld", args[1]);
 		return;
-	case DEED_RECORD:
+	case ACTION_RECORD:
 		add_record(out, line, resolver);
 		return;
 	}
-	add_result(out, deed->result);
+	add_result(out, action->result);
 }
 
 static int by_order(const void *left, const void *right)
 {
 	const struct line *a = left, *b = right;
 
-	return (a->deed->order > b->deed->order) -
-	       (a->deed->order < b->deed->order);
+	return (a->action->order > b->action->order) -
+	       (a->action->order < b->action->order);
 }
 
 /* An entry that is not of its ring's kind has been overwritten, and is left out. */
@@ -242,20 +242,20 @@ static size_t gather(const struct transcript *kept, struct line *lines)
 	size_t nr = 0;
 
 	for (size_t i = 0; i < min(kept->head.opens, (u32)OPENS_KEPT); i++) {
-		lines[nr] = (struct line){ &kept->opens[i].deed,
+		lines[nr] = (struct line){ &kept->opens[i].action,
 					   &kept->opens[i].attr };
-		nr += lines[nr].deed->kind == DEED_OPEN;
+		nr += lines[nr].action->kind == ACTION_OPEN;
 	}
 	for (size_t i = 0; i < min(kept->head.calls, (u32)CALLS_KEPT); i++) {
 		lines[nr] = (struct line){ &kept->calls[i], NULL };
-		nr += lines[nr].deed->kind > DEED_OPEN &&
-		      lines[nr].deed->kind < DEED_RECORD;
+		nr += lines[nr].action->kind > ACTION_OPEN &&
+		      lines[nr].action->kind < ACTION_RECORD;
 	}
 	for (size_t i = 0; i < min(kept->head.records, (u32)RECORDS_KEPT);
 	     i++) {
-		lines[nr] = (struct line){ &kept->records[i].deed,
+		lines[nr] = (struct line){ &kept->records[i].action,
 					   &kept->records[i].record };
-		nr += lines[nr].deed->kind == DEED_RECORD;
+		nr += lines[nr].action->kind == ACTION_RECORD;
 	}
 	qsort(lines, nr, sizeof(*lines), by_order);
 	return nr;
@@ -276,16 +276,16 @@ void transcript_print(const struct transcript *transcript, struct strbuf *out)
 	strbuf_addf(out, "Transcript, up to %s\n",
 		    copy.head.frozen ? "the first failure" : "the end");
 	for (size_t i = 0; i < nr; i++) {
-		const struct deed *deed = lines[i].deed;
+		const struct action *action = lines[i].action;
 
-		if (deed->order > next)
+		if (action->order > next)
 			strbuf_addf(out, "  (%u left out)\n",
-				    deed->order - next);
-		next = deed->order + 1;
+				    action->order - next);
+		next = action->order + 1;
 		strbuf_addf(out, "  ");
 		add_line(out, &lines[i], resolver);
-		if (deed->times > 1)
-			strbuf_addf(out, ", %u times", deed->times);
+		if (action->times > 1)
+			strbuf_addf(out, ", %u times", action->times);
 		strbuf_add(out, "\n", 1);
 	}
 	resolver_free(resolver);

@@ -11,7 +11,7 @@
 #include "perftool/text.h"
 #include "util/file.h"
 #include "util/proc.h"
-#include "workloads/puppet.h"
+#include "workloads/gate.h"
 
 enum {
 	INHERITED_CONTROL,
@@ -59,7 +59,7 @@ struct workload *perf_launch(struct perf *perf)
 	int *memory = &perf->inherited[INHERITED_MEMORY];
 	struct workload *workload = workload_expect(gate, memory);
 
-	perf_add(perf, "-- %s %s %d %d", own_image_path(), PUPPET_RESUME_FLAG,
+	perf_add(perf, "-- %s %s %d %d", own_image_path(), WORKLOAD_RESUME_FLAG,
 		 *gate, *memory);
 	perf_start(perf);
 	if (!workload_arrived(workload))

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "report/report.h"
 #include "report/summary.h"
 #include "report/terminal.h"
@@ -149,13 +149,13 @@ static void perf_result(const struct report *report, struct sink *sink,
 	    (result->status == STATUS_SUCCESS && result->reason.len)) {
 		add_own_line(out, result);
 		if (options->verbose)
-			defuse_block(out, LOG_PREFIX, &result->log);
+			sanitize_block(out, LOG_PREFIX, &result->log);
 		else
-			defuse_snippet(out, LOG_PREFIX, &result->log,
+			sanitize_snippet(out, LOG_PREFIX, &result->log,
 				       options->snippet_lines);
-		defuse_block(out, LOG_PREFIX, &result->notes);
+		sanitize_block(out, LOG_PREFIX, &result->notes);
 		if (options->verbose)
-			defuse_block(out, LOG_PREFIX, &result->transcript);
+			sanitize_block(out, LOG_PREFIX, &result->transcript);
 	}
 }
 
@@ -163,7 +163,7 @@ static void perf_warning(struct sink *sink,
 			 const struct kernel_warning *warning)
 {
 	strbuf_addf(&sink->pending, "Kernel warning during the run\n");
-	defuse_block(&sink->pending, LOG_PREFIX, &warning->text);
+	sanitize_block(&sink->pending, LOG_PREFIX, &warning->text);
 }
 
 static void perf_end(const struct report *report, struct sink *sink,
@@ -176,7 +176,7 @@ static void perf_end(const struct report *report, struct sink *sink,
 	summary_print(&summary, report, out);
 	for (size_t i = 0; i < ending->nr_warnings; i++) {
 		strbuf_addf(out, "Kernel warning above, ");
-		defuse_line(out, ending->warnings[i].signature.data);
+		sanitize_line(out, ending->warnings[i].signature.data);
 		strbuf_addf(out, "\n");
 	}
 	/* Some scrapers ignore the exit status, and look only for this word. */

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "report/report.h"
 #include "report/terminal.h"
 #include "util/clock.h"

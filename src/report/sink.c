@@ -12,7 +12,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "report/sink.h"
 #include "util/alloc.h"
 #include "util/helper.h"

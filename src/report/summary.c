@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "report/summary.h"
 #include "util/alloc.h"
 #include "util/quote.h"
@@ -56,7 +56,7 @@ static void print_failure(const struct report *report,
 	strbuf_addf(out, " - %s\n", tally->failure);
 	if (tally->bug) {
 		strbuf_addf(out, "      a known bug, which --known excuses - ");
-		defuse_field(out, tally->bug);
+		sanitize_field(out, tally->bug);
 		strbuf_add(out, "\n", 1);
 	}
 	strbuf_addf(out, "      rerun with ");
@@ -65,7 +65,7 @@ static void print_failure(const struct report *report,
 		strbuf_addf(&command, "%s", entry->rerun.data);
 	else
 		quote_shell(&command, entry->name);
-	defuse_line(out, command.data);
+	sanitize_line(out, command.data);
 	strbuf_add(out, "\n", 1);
 	strbuf_release(&command);
 }
@@ -125,7 +125,7 @@ static void print_left_out(const struct summary *summary, struct strbuf *out)
 		strbuf_addf(out, "\nCauses of settings that were left out\n");
 	for (size_t i = 0; i < causes.nr; i++) {
 		strbuf_addf(out, "  ");
-		defuse_field(out, causes.items[i]);
+		sanitize_field(out, causes.items[i]);
 		strbuf_addf(out, "\n");
 	}
 	word_list_release(&causes);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Flat TAP. A test line holds nothing that varies, as parsers make it an id. */
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "report/report.h"
 
 /* After a bare "# ", kselftest's parsers would find nested results in a log. */
@@ -31,10 +31,10 @@ static void add_diagnostics(const struct report *report, struct strbuf *out,
 	if (result->reason.len)
 		strbuf_addf(out, "# %s, %s\n", status_name(result->status),
 			    result->reason.data);
-	defuse_block(out, LOG_PREFIX, &result->log);
-	defuse_block(out, LOG_PREFIX, &result->notes);
+	sanitize_block(out, LOG_PREFIX, &result->log);
+	sanitize_block(out, LOG_PREFIX, &result->notes);
 	if (report->options->verbose)
-		defuse_block(out, LOG_PREFIX, &result->transcript);
+		sanitize_block(out, LOG_PREFIX, &result->transcript);
 }
 
 /*
@@ -71,7 +71,7 @@ static void tap_result(const struct report *report, struct sink *sink,
 static void tap_warning(struct sink *sink, const struct kernel_warning *warning)
 {
 	strbuf_addf(&sink->pending, "# Kernel warning during the run\n");
-	defuse_block(&sink->pending, LOG_PREFIX, &warning->text);
+	sanitize_block(&sink->pending, LOG_PREFIX, &warning->text);
 }
 
 static void tap_end(const struct report *report, struct sink *sink,

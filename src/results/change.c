@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "attempt/signature.h"
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "results/change.h"
 #include "util/alloc.h"
 
@@ -107,7 +107,7 @@ static bool find_new_failure(const struct repeats *old, struct repeats *new,
 				continue;
 			new->shown = result;
 			if (j)
-				defuse_line(detail, all->items[j]);
+				sanitize_line(detail, all->items[j]);
 			return true;
 		}
 	}

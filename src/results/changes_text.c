@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "results/changes_text.h"
 #include "util/alloc.h"
 
@@ -17,7 +17,7 @@ void add_wrapped(struct strbuf *out, const char *first, const char *rest,
 	size_t column = strlen(first);
 	char *next, *word;
 
-	defuse_line(&safe, text);
+	sanitize_line(&safe, text);
 	strbuf_addf(out, "%s", first);
 	next = safe.data;
 	for (bool fresh = true; (word = strsep(&next, " "));) {
@@ -93,7 +93,7 @@ static void add_in_full(const struct comparison *self, const struct row *row,
 		add_wrapped(out, INDENT "=> ", INDENT "   ",
 			    row_reason(self, row));
 	if (row->change == CHANGE_FAILS)
-		defuse_snippet(out, INDENT "| ", &new->log, LOG_LINES);
+		sanitize_snippet(out, INDENT "| ", &new->log, LOG_LINES);
 }
 
 struct reasoned {
@@ -181,7 +181,7 @@ void changes_print(const struct comparison *comparison, struct strbuf *out)
 		add_wrapped(out, "  ", INDENT, comparison->setbacks.items[i]);
 	for (size_t i = 0; i < new->ending.nr_warnings; i++) {
 		if (warning_is_new(comparison, &new->ending.warnings[i]))
-			defuse_block(out, INDENT "| ",
+			sanitize_block(out, INDENT "| ",
 				     &new->ending.warnings[i].text);
 	}
 	for (enum change change = 0; change < NO_CHANGE; change++)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "results/merge.h"
 #include "util/alloc.h"
 
@@ -104,7 +104,7 @@ static void add_ending(const struct stored_run *shard, struct merger *merger)
 			      shard->origin.selectors.items[i]);
 	if (shard->ending.stopped) {
 		add_cause(merger);
-		defuse_field(&merger->stopped, shard->path);
+		sanitize_field(&merger->stopped, shard->path);
 		strbuf_addf(&merger->stopped, " is incomplete, %s",
 			    shard->ending.stopped);
 	}

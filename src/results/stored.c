@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "attempt/signature.h"
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "report/json.h"
 #include "results/stored.h"
 #include "util/alloc.h"
@@ -89,14 +89,14 @@ static u64 get_ns(struct reader *in)
 
 /* A copy that lasts as long as the run, or NULL. */
 static char *keep(struct reader *in, const char *text,
-		  void (*defuse)(struct strbuf *out, const char *text))
+		  void (*sanitize)(struct strbuf *out, const char *text))
 {
 	struct strbuf safe = {};
 	char *kept;
 
 	if (!text)
 		return NULL;
-	defuse(&safe, text);
+	sanitize(&safe, text);
 	kept = word_list_addf(&in->run->strings, "%s", strbuf_str(&safe));
 	strbuf_release(&safe);
 	return kept;
@@ -134,7 +134,7 @@ static void take_facts(struct reader *in, struct json_object *facts)
 	     json_object_iter_next(&at))
 		machine_add(
 			&in->run->origin.machine,
-			keep(in, json_object_iter_peek_name(&at), defuse_field),
+			keep(in, json_object_iter_peek_name(&at), sanitize_field),
 			json_object_get_string(json_object_iter_peek_value(&at)) ?:
 				"");
 }
@@ -158,7 +158,7 @@ static void take_header(struct reader *in)
 		refuse(in, "shard", "is out of range");
 	origin->repeats = get_count(in, "repeats", UINT32_MAX);
 	snprintf(origin->start_time, sizeof(origin->start_time), "%s",
-		 keep(in, get_text(in, "start_time"), defuse_line) ?: "");
+		 keep(in, get_text(in, "start_time"), sanitize_line) ?: "");
 	get_words(in, "selectors", &origin->selectors);
 	get_words(in, "skips", &origin->skips);
 	get_words(in, "required", &origin->required);
@@ -228,9 +228,9 @@ static struct stored_result *take_case(struct reader *in, const char *name_key)
 	else
 		entry->script = "";
 	stored->test.description =
-		keep(in, get_text(in, "description"), defuse_field);
+		keep(in, get_text(in, "description"), sanitize_field);
 	stored->suite.description =
-		keep(in, get_text(in, "suite_description"), defuse_field);
+		keep(in, get_text(in, "suite_description"), sanitize_field);
 	describe_from_table(stored);
 	stored->line = in->line;
 	stored->result.entry = entry;
@@ -287,7 +287,7 @@ static void take_result(struct reader *in)
 				  result->status == STATUS_SUCCESS;
 	result->fixed_by = keep(in, get_text(in, "fixed_by"), quote_line);
 	take_bug(in, &result->bug);
-	defuse_field(&result->reason, get_text(in, "reason") ?: "");
+	sanitize_field(&result->reason, get_text(in, "reason") ?: "");
 	for (enum suite_tool tool = TOOL_PERF; tool < NR_TOOLS; tool++)
 		result->whole_suite |=
 			result->status == STATUS_SKIPPED && !result->attempts &&
@@ -333,9 +333,9 @@ static void take_unmet(struct reader *in)
 	struct ending *ending = &in->run->ending;
 	struct unmet_need *unmet = array_push(ending->unmet, ending->nr_unmet);
 
-	unmet->name = keep(in, get_text(in, "unmet_need") ?: "", defuse_field);
+	unmet->name = keep(in, get_text(in, "unmet_need") ?: "", sanitize_field);
 	strbuf_addf(&unmet->reason, "%s",
-		    keep(in, get_text(in, "reason") ?: "", defuse_field));
+		    keep(in, get_text(in, "reason") ?: "", sanitize_field));
 }
 
 static void take_totals(struct reader *in)
@@ -343,7 +343,7 @@ static void take_totals(struct reader *in)
 	in->run->ended = true;
 	in->run->ns = get_ns(in);
 	in->run->ending.stopped =
-		keep(in, get_text(in, "stopped"), defuse_field);
+		keep(in, get_text(in, "stopped"), sanitize_field);
 }
 
 /* Returns whether it is part of the body. A later release may add other objects. */

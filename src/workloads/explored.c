@@ -18,7 +18,7 @@ __asm__(".pushsection .text\n" PAGE_BOUNDARY ".globl lone_function\n"
 	"lone_function:\n" ARCH_EMULATED ARCH_RETURN
 	".size lone_function, . - lone_function\n" PAGE_BOUNDARY ".popsection");
 
-long settle_in(long address)
+long prepare_task(long address)
 {
 	if (mmap((void *)address, getpagesize(), PROT_READ | PROT_WRITE,
 		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,

@@ -11,7 +11,7 @@ DECLARE_SHARED(long, next_work); /* as an offset from spin_then_work() */
 DECLARE_SHARED(long, next_times);
 
 /* Maps a page at @address, unless it has one, and outlives its parent. */
-long settle_in(long address);
+long prepare_task(long address);
 
 /* Each makes @nr hits. */
 long call_lone_function(long nr);

@@ -262,7 +262,7 @@ lean_kernel() {
 	expect_passed record.per_thread rename.exec hang.blocked
 }
 
-# spent CAUSE LIMIT DEED: a neighbour has used up what a user of our own may have.
+# spent CAUSE LIMIT ACTION: a neighbour has used up what a user of our own may have.
 spent() {
 	need_root
 	id=$((50000 + $$ % 10000))

@@ -13,24 +13,24 @@ static const char letters[NR_CALLS + 1] = "ixmuadsSpRr<>[{]cw";
  * After a call, "!" refuses it, "'" moves it to another CPU, "*"
  * turns interrupts on, and a digit names an event other than the first.
  */
-static struct breach breach_in(const char *story)
+static struct breach breach_in(const char *text)
 {
 	struct test_pmu_call calls[32];
 	size_t nr = 0;
 
-	for (; *story; story++) {
-		const char *letter = strchr(letters, *story);
+	for (; *text; text++) {
+		const char *letter = strchr(letters, *text);
 
 		if (letter)
 			calls[nr++] = (struct test_pmu_call){ .op = letter -
 								    letters };
 		if (!nr)
 			continue;
-		calls[nr - 1].refused |= *story == '!';
-		calls[nr - 1].cpu |= *story == '\'';
-		calls[nr - 1].irqs_on |= *story == '*';
-		if (isdigit(*story))
-			calls[nr - 1].stream_id = *story - '0';
+		calls[nr - 1].refused |= *text == '!';
+		calls[nr - 1].cpu |= *text == '\'';
+		calls[nr - 1].irqs_on |= *text == '*';
+		if (isdigit(*text))
+			calls[nr - 1].stream_id = *text - '0';
 	}
 	return find_breach((struct calls){ calls, nr });
 }
@@ -52,7 +52,7 @@ static void sound_stories_pass(void **state UNUSED)
 static void each_breach_is_found(void **state UNUSED)
 {
 	static const struct {
-		const char *story, *rule;
+		const char *text, *rule;
 		size_t nth;
 	} wrong[] = {
 		{ "<<", "do not alternate", 1 },
@@ -78,10 +78,10 @@ static void each_breach_is_found(void **state UNUSED)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
-		const struct breach breach = breach_in(wrong[i].story);
+		const struct breach breach = breach_in(wrong[i].text);
 
 		if (!breach.rule || !strstr(breach.rule, wrong[i].rule))
-			fail_msg("%s gave \"%s\"", wrong[i].story,
+			fail_msg("%s gave \"%s\"", wrong[i].text,
 				 breach.rule ?: "");
 		assert_int_equal(breach.nth, wrong[i].nth);
 	}

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "harness/unit.h"
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/exec/log.h"
 #include "util/alloc.h"
 #include "util/number.h"
@@ -54,11 +54,11 @@ static void verdict_words_are_lowered(void **state UNUSED)
 {
 	struct strbuf out = {};
 
-	defuse_line(&out, "1: a : Ok\n2: b:FAILED! c :\tSkipped Skip (x)");
+	sanitize_line(&out, "1: a : Ok\n2: b:FAILED! c :\tSkipped Skip (x)");
 	expect_text(&out, "1: a : ok 2: b:failed! c : skipped skip (x)");
-	defuse_line(&out, "Okay [Skipped] FAILED_FLAG");
+	sanitize_line(&out, "Okay [Skipped] FAILED_FLAG");
 	expect_text(&out, "Okay [Skipped] failed_FLAG");
-	defuse_field(&out, "a.c:12: cycles:u");
+	sanitize_field(&out, "a.c:12: cycles:u");
 	expect_text(&out, "a.c 12, cycles u");
 }
 
@@ -67,11 +67,11 @@ static void a_snippet_is_the_last_lines(void **state UNUSED)
 	struct strbuf log = {}, out = {};
 
 	strbuf_addf(&log, "\na\nb\nc");
-	defuse_snippet(&out, "|", &log, 2);
+	sanitize_snippet(&out, "|", &log, 2);
 	expect_text(&out, "|b\n|c\n");
-	defuse_snippet(&out, "|", &log, 0);
+	sanitize_snippet(&out, "|", &log, 0);
 	expect_text(&out, "");
-	defuse_snippet(&out, "|", &log, 9);
+	sanitize_snippet(&out, "|", &log, 9);
 	expect_text(&out, "|\n|a\n|b\n|c\n");
 	strbuf_release(&log);
 }

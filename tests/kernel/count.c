@@ -329,7 +329,7 @@ static void test_group_close(void)
 static void expect_format(const struct event *event)
 {
 	const u64 format = event->attr.read_format;
-	const struct reading reading = settled_reading_of(event);
+	const struct reading reading = fresh_reading_of(event);
 
 	note("read_format=%#llx", format);
 	ASSERT_EQ(reading.nr, 1);
@@ -389,14 +389,14 @@ static void test_times_other_cpu(void)
 			  on_task_and_cpu(task->tid, allowed_cpu(1)));
 	EXPECT_EQ(faults_counted(faults, task), 0);
 	workload_do(task, hold_cpu, SPAN_NS);
-	away = settled_reading_of(faults);
+	away = fresh_reading_of(faults);
 	EXPECT_SHARE(away.time_enabled, SPAN_NS, CLOCKS_AGREE_PERCENT);
 	EXPECT_EQ(away.time_running, 0);
 
 	MUST(workload_do(task, move_to, allowed_cpu(1)));
 	EXPECT_EQ(faults_counted(faults, task), PAGES);
 	workload_do(task, hold_cpu, SPAN_NS);
-	back = settled_reading_of(faults);
+	back = fresh_reading_of(faults);
 	EXPECT_SHARE(back.time_running, SPAN_NS, CLOCKS_AGREE_PERCENT);
 	EXPECT_GE(back.time_enabled, back.time_running + away.time_enabled);
 }

@@ -10,7 +10,7 @@
 #include "case/rings.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
-#include "workloads/puppet.h"
+#include "workloads/gate.h"
 
 enum copying {
 	BY_DUP,
@@ -22,7 +22,7 @@ DIMENSION(copied, CHOICE(BY_DUP), CHOICE(BY_SOCKET));
 /* The original is closed while the copy is still in the socket. */
 static int move_descriptor(struct event *event)
 {
-	struct puppet_command unused = {};
+	struct gate_command unused = {};
 	int ends[2], copy = -1;
 
 	if (setting_of(&copied) == BY_DUP) {
@@ -32,9 +32,9 @@ static int move_descriptor(struct event *event)
 	}
 	MUST_SYS(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends));
 	defer_close(ends[0]);
-	MUST(puppet_send(defer_close(ends[1]), &unused, event->fd));
+	MUST(gate_send(defer_close(ends[1]), &unused, event->fd));
 	close_event(event);
-	ASSERT(puppet_receive(ends[0], &unused, &copy));
+	ASSERT(gate_receive(ends[0], &unused, &copy));
 	return defer_close(copy);
 }
 

@@ -226,7 +226,7 @@ static void test_sample_read(void)
 	}
 	enable_while_idle(events[0], &scene, scene.task);
 	touch(scene.task, HITS);
-	total = settled_reading_of(events[nth]);
+	total = fresh_reading_of(events[nth]);
 
 	ASSERT_EQ(capture_samples(capture).nr, HITS);
 	for_each_record(sample, capture_samples(capture)) {

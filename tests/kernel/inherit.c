@@ -211,7 +211,7 @@ static void test_times(void)
 	child = workload_fork(parent);
 	before = reading_of(event);
 	workload_do(child, hold_cpu, WORK_NS);
-	alive = settled_reading_of(event);
+	alive = fresh_reading_of(event);
 	workload_exit(child);
 	dead = reading_of(event);
 

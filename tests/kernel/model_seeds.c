@@ -6,7 +6,7 @@
 #include "attempt/attempt.h"
 #include "case/core.h"
 #include "explore/perform.h"
-#include "explore/pursue.h"
+#include "explore/reduce.h"
 #include "model/generate.h"
 #include "model/steps_file.h"
 #include "subject/debug_registers.h"
@@ -78,13 +78,13 @@ static bool meets_known_bug(const struct model_event *event,
 	       has(event, TRAIT(LONG_PERIOD)) && kernel_has("first_period.c");
 }
 
-NORETURN static void fail_with(const struct rig *rig, struct evidence *evidence)
+NORETURN static void fail_with(const struct fixture *fixture, struct evidence *evidence)
 {
 	struct strbuf *reason = case_strbuf(), *steps = case_strbuf();
 	bool again;
 
 	evidence->sequence.nr = evidence->mismatch.step;
-	again = pursue(rig, evidence);
+	again = reduce(fixture, evidence);
 	steps_print(&evidence->sequence,
 		    again ? "for --replay" : "they did not fail again", steps);
 	note("%s", steps->data);
@@ -93,32 +93,32 @@ NORETURN static void fail_with(const struct rig *rig, struct evidence *evidence)
 }
 
 /* Or the cgroup events of other cases could upset the clocks of our cgroups. */
-static void keep_cgroups_timed(const struct rig *rig)
+static void keep_cgroups_timed(const struct fixture *fixture)
 {
 	const struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
 
 	for (size_t i = 0; i < NR_PLACES; i++)
-		open_event(&attr, on_cgroup(rig->cgroup->fd, rig->cpus[i]));
+		open_event(&attr, on_cgroup(fixture->cgroup->fd, fixture->cpus[i]));
 }
 
 /* Takes the first sequences of @seed that use the @theme. */
 static void follow_seed(u64 seed, unsigned int theme)
 {
-	const struct rig rig = rig_up(theme | IF_PRESENT, theme,
+	const struct fixture fixture = fixture_setup(theme | IF_PRESENT, theme,
 				      (int)MUST_SYS(sched_getcpu()));
-	const struct recipe recipe = { seed, rig.abilities, meets_known_bug };
+	const struct recipe recipe = { seed, fixture.abilities, meets_known_bug };
 	struct evidence evidence;
 	u64 number = 0;
 
 	if (theme & CAN_USE_CGROUPS)
-		keep_cgroups_timed(&rig);
+		keep_cgroups_timed(&fixture);
 	for (int i = 0; i < SEQUENCES; i++) {
 		do {
 			generate(&recipe, number++, &evidence.sequence);
 		} while (theme & ~sequence_abilities(&evidence.sequence));
 		ASSERT_GT(evidence.sequence.nr, 0);
-		if (!perform(&rig, &evidence.sequence, &evidence.mismatch))
-			fail_with(&rig, &evidence);
+		if (!perform(&fixture, &evidence.sequence, &evidence.mismatch))
+			fail_with(&fixture, &evidence);
 	}
 }
 

@@ -32,7 +32,7 @@
 #define ROUNDS_MAX 100
 #define SHORT_WHILE_NS (200 * NSEC_PER_USEC)
 
-enum deed {
+enum action {
 	RENAMES,
 	EXECUTES,
 	FORKS,
@@ -62,7 +62,7 @@ static const struct need need_unshare_records = {
 	.probe = probe_unshare_records,
 };
 
-#define USUAL_DEEDS_AND(name, ...)                                     \
+#define USUAL_ACTIONS_AND(name, ...)                                     \
 	DIMENSION(name, CHOICE(RENAMES), CHOICE(EXECUTES, &need_proc), \
 		  CHOICE(FORKS), CHOICE(STARTS_THREAD), CHOICE(EXITS), \
 		  CHOICE(EXITS_WITH_OWN_EVENT), CHOICE(MAPS_CODE),     \
@@ -71,8 +71,8 @@ static const struct need need_unshare_records = {
 		  CHOICE(LOADS_FOR_KSYMBOL, &need_bpf_jit),            \
 		  CHOICE(LOADS_FOR_BPF_EVENT, &need_bpf), ##__VA_ARGS__)
 
-USUAL_DEEDS_AND(usual_deed);
-USUAL_DEEDS_AND(deed, CHOICE(UNSHARES, &need_unshare_records),
+USUAL_ACTIONS_AND(usual_deed);
+USUAL_ACTIONS_AND(deed, CHOICE(UNSHARES, &need_unshare_records),
 		CHOICE(MAKES_CGROUP, &need_cgroup));
 /* These have a case of their own for targets, so that its bug hides no other. */
 DIMENSION(container_deed, CHOICE(UNSHARES, &need_unshare_records),
@@ -82,7 +82,7 @@ DIMENSION(container_deed, CHOICE(UNSHARES, &need_unshare_records),
 static const struct {
 	struct perf_event_attr attr;
 	enum perf_event_type type;
-} deeds[] = {
+} actions[] = {
 	[RENAMES] = { { .comm = 1 }, PERF_RECORD_COMM },
 	[EXECUTES] = { { .comm = 1 }, PERF_RECORD_COMM },
 	[FORKS] = { { .task = 1 }, PERF_RECORD_FORK },
@@ -106,7 +106,7 @@ static long make_directory(long unused UNUSED)
 }
 
 /* Returns the task that the record must name. */
-static const struct workload *commit(enum deed what, struct workload *task)
+static const struct workload *commit(enum action what, struct workload *task)
 {
 	switch (what) {
 	case RENAMES:
@@ -149,7 +149,7 @@ static const struct workload *commit(enum deed what, struct workload *task)
 	return task;
 }
 
-static void expect_one_record(enum deed what, struct capture *capture,
+static void expect_one_record(enum action what, struct capture *capture,
 			      struct workload *task)
 {
 	const size_t before = capture_records(capture).nr;
@@ -157,17 +157,17 @@ static void expect_one_record(enum deed what, struct capture *capture,
 	const struct records all = capture_records(capture);
 
 	ASSERT_EQ(all.nr - before, 1);
-	EXPECT_EQ(all.at[before]->type, deeds[what].type);
+	EXPECT_EQ(all.at[before]->type, actions[what].type);
 	EXPECT_EQ(all.at[before]->pid, named->pid);
 	EXPECT_EQ(all.at[before]->tid, named->tid);
 	EXPECT_EQ(all.at[before]->current_tid, task->tid);
 }
 
-static void expect_one_for_target(enum deed what)
+static void expect_one_for_target(enum action what)
 {
 	const struct scene scene = stage(setting_of(&each_target));
 
-	expect_one_record(what, track(deeds[what].attr, scene.target),
+	expect_one_record(what, track(actions[what].attr, scene.target),
 			  scene.task);
 }
 
@@ -186,7 +186,7 @@ static void test_unasked(void)
 	const enum watched watched = setting_of(&each_target);
 	const struct scene scene = stage(watched);
 	struct workload *outsider = stage_on(WATCH_TASK, scene.cpu).task;
-	struct capture *capture = track(deeds[RENAMES].attr, scene.target);
+	struct capture *capture = track(actions[RENAMES].attr, scene.target);
 
 	disable_event(capture_event(capture, 0));
 	commit(RENAMES, scene.task);
@@ -202,7 +202,7 @@ DIMENSION(swaps, CHOICE(false), CHOICE(true));
 static void test_inherited(void)
 {
 	const struct scene scene = stage(WATCH_TASK_ON_CPU);
-	struct perf_event_attr attr = deeds[setting_of(&deed)].attr;
+	struct perf_event_attr attr = actions[setting_of(&deed)].attr;
 	struct capture *capture;
 
 	attr.inherit = 1;
@@ -227,7 +227,7 @@ static struct capture *track_as_twin(const struct workload *task)
 {
 	const enum twin kind = setting_of(&twin);
 	struct perf_event_attr attr =
-		tracker_attr(deeds[setting_of(&deed)].attr);
+		tracker_attr(actions[setting_of(&deed)].attr);
 
 	if (kind == MORE_IDS)
 		attr.sample_type |= PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
@@ -245,7 +245,7 @@ static void test_twins(void)
 	/* One on each side, as the order of those turns is not promised. */
 	struct capture *older = track_as_twin(task);
 	struct capture *own =
-		track(deeds[setting_of(&deed)].attr, on_task(task->tid));
+		track(actions[setting_of(&deed)].attr, on_task(task->tid));
 	struct capture *younger = track_as_twin(task);
 
 	expect_one_record(setting_of(&deed), own, task);
@@ -257,11 +257,11 @@ static void test_twins(void)
 
 static void test_paused(void)
 {
-	const enum deed what = setting_of(&deed);
+	const enum action what = setting_of(&deed);
 	struct workload *task = workload_new();
 	struct capture *deaf =
 		track((struct perf_event_attr){}, on_task(task->tid));
-	struct perf_event_attr attr = deeds[what].attr;
+	struct perf_event_attr attr = actions[what].attr;
 	const struct event *event;
 
 	attr.read_format = PERF_FORMAT_LOST;
@@ -460,13 +460,13 @@ static void test_mappings(void)
 
 static const struct test_case cases[] = {
 	CASE(1, targets,
-	     "Each deed leaves one record, whatever the event watches",
+	     "Each action leaves one record, whatever the event watches",
 	     NEEDS(&need_perf_events), ACROSS(&usual_deed, &each_target),
 	     .exclusive = true,
 	     .faults =
 		     "attr:task attr:comm attr:mmap2 attr:mmap_data alter:EXIT.tid"),
 	CASE(2, inherited,
-	     "Each deed of a child leaves one record in an inherited event",
+	     "Each action of a child leaves one record in an inherited event",
 	     NEEDS(&need_perf_events), ACROSS(&deed, &swaps),
 	     .faults = "attr:inherit"),
 	CASE(3, mappings,

@@ -117,7 +117,7 @@ static void test_read(void)
 		ASSERT_EQ(inside.members[0].value, i + 1);
 		ASSERT_EQ(inside.members[0].id, id_of(event));
 		EXPECT_BETWEEN(inside.time_enabled, before.time_enabled,
-			       settled_reading_of(event).time_enabled);
+			       fresh_reading_of(event).time_enabled);
 		EXPECT_EQ(inside.time_running, inside.time_enabled);
 	}
 }

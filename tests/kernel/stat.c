@@ -175,7 +175,7 @@ static void test_delay(void)
 	enable_event(event);
 	MUST(workload_do(task, touch_pages, PAGES));
 	workload_do(task, hold_cpu, BURN_NS);
-	reading = settled_reading_of(event);
+	reading = fresh_reading_of(event);
 	EXPECT_EQ(reading.members[0].value, PAGES);
 	EXPECT_BETWEEN(reading.time_enabled, AT_LEAST_ABOUT(BURN_NS),
 		       AT_MOST_ABOUT(monotonic_ns() - start));

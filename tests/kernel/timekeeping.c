@@ -125,7 +125,7 @@ static void test_clocks(void)
 	u64 most;
 
 	workload_do(task, hold_cpu, WORK_NS);
-	reading = settled_reading_of(event);
+	reading = fresh_reading_of(event);
 	most = AT_MOST_ABOUT(monotonic_ns() - begun);
 	EXPECT_BETWEEN(reading.members[0].value, AT_LEAST_ABOUT(WORK_NS), most);
 	EXPECT_BETWEEN(reading.time_running, AT_LEAST_ABOUT(WORK_NS), most);

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/cli/arguments.h"
-#include "run/cli/settle.h"
+#include "run/cli/validate.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/number.h"
@@ -389,7 +389,7 @@ bool options_parse(struct options *options, int argc, char *argv[],
 	strbuf_addf(&options->rerun, " -vv");
 	options->report.rerun = options->rerun.data;
 
-	return options_settle(options);
+	return options_validate(options);
 }
 
 void options_release(struct options *options)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "attempt/warmup.h"
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/cli/commands.h"
 #include "run/exec/requirement.h"
 #include "run/exec/slot.h"
@@ -83,7 +83,7 @@ static void add_row(struct strbuf *out, const char *name, const char *state,
 static void add_remark(struct strbuf *out, const char *label, const char *text)
 {
 	strbuf_addf(out, "%*s %s: ", NAME_WIDTH, "", label);
-	defuse_line(out, text);
+	sanitize_line(out, text);
 	strbuf_add(out, "\n", 1);
 }
 

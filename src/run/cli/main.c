@@ -17,7 +17,7 @@
 #include "run/plan/select.h"
 #include "run/plan/xfail.h"
 #include "util/helper.h"
-#include "workloads/puppet.h"
+#include "workloads/gate.h"
 
 static int print_information(enum command command)
 {
@@ -144,7 +144,7 @@ int main(int argc, char *argv[])
 	int code = EXIT_CODE_USAGE;
 	bool as_perf;
 
-	puppet_resume_after_exec(argc, argv);
+	workload_resume_after_exec(argc, argv);
 	as_perf = take_perf_command(argc, argv);
 	inherited_state_reset();
 	write_signals_ignore();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/cli/paths.h"
 #include "util/file.h"
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "results/merge.h"
 #include "run/cli/commands.h"
 #include "run/cli/baseline.h"

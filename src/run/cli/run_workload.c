@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/cli/commands.h"
 #include "util/alloc.h"
 #include "util/clock.h"

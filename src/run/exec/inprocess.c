@@ -105,7 +105,7 @@ bool inprocess_attempt(struct slot *slot, const struct task *task)
 		facts->wait_status = wait_status;
 		facts->left_behind = strays.alive;
 		facts->unkillable = strays.unkillable;
-		supervisor_settle(slot->page, facts);
+		supervisor_clean_up(slot->page, facts);
 	}
 	if (out >= 0)
 		close(out);

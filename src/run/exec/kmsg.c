@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/exec/kmsg.h"
 #include "util/alloc.h"
 #include "util/file.h"

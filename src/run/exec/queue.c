@@ -2,7 +2,7 @@
 /*
  * The last close of a tracepoint or a probe waits for grace periods, and holds a
  * lock that every other such open and close needs. So the cases with tracepoints
- * go first, while the keeper holds those open. Then its closes and those of the
+ * go first, while the holder holds those open. Then its closes and those of the
  * probes pass one by one, behind all the cases that need no such lock.
  */
 #include <stdlib.h>

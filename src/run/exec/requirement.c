@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/exec/requirement.h"
 #include "run/exec/slot.h"
 #include "util/alloc.h"
@@ -77,7 +77,7 @@ static void check_requirement(const struct need *need,
 	unmet = array_push(ending->unmet, ending->nr_unmet);
 	unmet->name = need->name;
 	strbuf_addf(&unmet->reason, "%s is required, ", need->name);
-	defuse_field(&unmet->reason, verdict.reason);
+	sanitize_field(&unmet->reason, verdict.reason);
 }
 
 void requirements_check(const struct policy *policy,

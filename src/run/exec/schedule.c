@@ -5,10 +5,10 @@
 #include "attempt/warmup.h"
 #include "observe/transcript_text.h"
 #include "report/terminal.h"
-#include "run/exec/conclude.h"
+#include "run/exec/make_result.h"
 #include "run/exec/inprocess.h"
 #include "run/exec/interrupt.h"
-#include "run/exec/keeper.h"
+#include "run/exec/holder.h"
 #include "run/exec/queue.h"
 #include "run/exec/schedule.h"
 #include "util/alloc.h"
@@ -24,7 +24,7 @@ struct schedule {
 	struct report *report;
 	struct kernel_watch *watch;
 	struct need_set *unmet;
-	struct keeper keeper;
+	struct holder holder;
 	const char *stopped;
 
 	struct queue queue;
@@ -59,7 +59,7 @@ static void mark_done(struct schedule *s, struct job *job)
 	job->state = JOB_DONE;
 	s->finished++;
 	if (entry_uses_tracepoints(job->result.entry) && !--s->tracepoint_jobs)
-		keeper_dismiss(&s->keeper);
+		holder_dismiss(&s->holder);
 	report_finished(s->report, &job->result);
 	if (!s->queue.in_order)
 		report_result(s->report, &job->result);
@@ -74,9 +74,9 @@ static void stop_if_failed(struct schedule *s, const struct job *job)
 }
 
 /* For one that is not to be started. */
-static void settle_job(struct schedule *s, struct job *job)
+static void finish_unstarted(struct schedule *s, struct job *job)
 {
-	conclude_unstarted(&job->result, job->earlier);
+	make_unstarted_result(&job->result, job->earlier);
 	result_apply_policy(&job->result, &s->options->policy);
 	stop_if_failed(s, job);
 	mark_done(s, job);
@@ -105,7 +105,7 @@ static void finish_job(struct schedule *s, struct worker *worker,
 	struct job *job = vacate(s, worker);
 
 	job->result.ns = monotonic_ns() - job->start_ns;
-	conclude(&job->result, verdict, outcome, s->options);
+	make_result(&job->result, verdict, outcome, s->options);
 	if (outcome && job->result.status == STATUS_FAILED)
 		transcript_print(&worker->slot.page->transcript,
 				 &job->result.transcript);
@@ -169,7 +169,7 @@ static void start_job(struct schedule *s, struct job *job)
 	while (worker->job)
 		worker++;
 	if (job->uses_tracepoints)
-		keeper_await(&s->keeper);
+		holder_await(&s->holder);
 	if (job->suspect)
 		strbuf_addf(
 			&job->result.notes,
@@ -276,7 +276,7 @@ static void run_jobs(struct schedule *s)
 		else if (job->must_start)
 			start_job(s, job);
 		else
-			settle_job(s, job);
+			finish_unstarted(s, job);
 	}
 }
 
@@ -298,7 +298,7 @@ static void warm_up(struct schedule *s)
 		warmup_tracefs();
 	/* A lone case has nobody to share its tracepoints with. */
 	if (s->tracepoint_jobs > 1)
-		keeper_start(&s->keeper, plan);
+		holder_start(&s->holder, plan);
 }
 
 /* Each worker costs the runner a descriptor, and some must be left over. */
@@ -315,7 +315,7 @@ static size_t affordable_workers(size_t wanted)
 
 static void wind_down(struct schedule *s)
 {
-	keeper_dismiss(&s->keeper);
+	holder_dismiss(&s->holder);
 	for (size_t i = 0; i < s->queue.capacity; i++)
 		slot_dismiss(&s->workers[i].slot);
 	for (size_t i = 0; i < s->queue.capacity; i++)
@@ -324,7 +324,7 @@ static void wind_down(struct schedule *s)
 	while (queue_oldest(&s->queue))
 		retire_oldest(s);
 	queue_release(&s->queue);
-	keeper_release(&s->keeper);
+	holder_release(&s->holder);
 }
 
 const char *schedule_run(const struct options *options,

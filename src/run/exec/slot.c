@@ -127,7 +127,7 @@ const struct outcome *slot_collect(struct slot *slot)
 		stop_supervisor(slot);
 		facts->supervisor_died = true;
 		facts->unkillable = reap_strays(0, 0).unkillable;
-		supervisor_settle(slot->page, facts);
+		supervisor_clean_up(slot->page, facts);
 	} else if (facts->timed_out) {
 		/* Symbol tables have swollen it, which would slow each fork. */
 		stop_supervisor(slot);

@@ -183,7 +183,7 @@ static void profile_hang(const struct task *task, pid_t attempt, int log,
 	pid_list_release(&processes);
 }
 
-void supervisor_settle(struct attempt_page *page, struct facts *facts)
+void supervisor_clean_up(struct attempt_page *page, struct facts *facts)
 {
 	struct undo_log *undo = &page->journal.undo;
 
@@ -241,7 +241,7 @@ static bool supervise(const struct supervisor *self, const struct task *task)
 	facts->left_behind = strays.alive;
 	facts->unkillable = strays.unkillable;
 	drain(&self->outcome->log, log[0]);
-	supervisor_settle(self->page, facts);
+	supervisor_clean_up(self->page, facts);
 close_log:
 	close(log[0]);
 	close(log[1]);
@@ -254,7 +254,7 @@ static bool listen_to_runner(const struct supervisor *self)
 
 	watch(self, 0, self->runner_log, 0);
 	if (!helper_receive(self->channel, &done, sizeof(done))) {
-		supervisor_settle(self->page, &self->outcome->facts);
+		supervisor_clean_up(self->page, &self->outcome->facts);
 		return false;
 	}
 	drain(&self->outcome->log, self->runner_log);

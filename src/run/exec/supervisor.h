@@ -52,6 +52,6 @@ struct supervisor {
 NORETURN void supervisor_main(const struct supervisor *self);
 
 /* Once an attempt's processes are dead: reads its journal, and undoes. */
-void supervisor_settle(struct attempt_page *page, struct facts *facts);
+void supervisor_clean_up(struct attempt_page *page, struct facts *facts);
 
 #endif

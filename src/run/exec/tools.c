@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/exec/slot.h"
 #include "run/exec/tools.h"
 #include "util/alloc.h"

@@ -7,10 +7,10 @@
 
 #include "attempt/signature.h"
 #include "model/steps_file.h"
-#include "run/exec/conclude.h"
+#include "run/exec/make_result.h"
 #include "run/explore/exploration.h"
 #include "run/explore/finding_files.h"
-#include "run/explore/lanes.h"
+#include "run/explore/workers.h"
 #include "run/plan/xfail.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -50,7 +50,7 @@ struct exploration {
 	struct result results[1 + FINDINGS_MAX];
 };
 
-/* For look_up(), which the lanes call. */
+/* For look_up(), which the workers call. */
 static const struct exploration *under_way;
 
 /* As if a case had failed one check. */
@@ -174,7 +174,7 @@ static void add_finding(struct exploration *self, const struct finding *finding,
 	/* The entries for other bugs have nothing to do with this one. */
 	if (finding->known.bug)
 		memcpy(entry->xfails, row->xfails, sizeof(entry->xfails));
-	conclude(result, &verdict, outcome, options);
+	make_result(result, &verdict, outcome, options);
 	free(outcome);
 	if (options->replay) {
 		if (options->artifacts)
@@ -202,7 +202,7 @@ static void note_unconfirmed(struct exploration *self,
 	free(save_finding(self, finding, search));
 }
 
-/* Lanes find one bug at the same moment, or a plainer form of it later. */
+/* Workers find one bug at the same moment, or a plainer form of it later. */
 static size_t representative(const struct search *search, size_t of)
 {
 	for (size_t i = 0; i < FINDINGS_MAX; i++) {
@@ -271,9 +271,9 @@ struct exploration *exploration_run(const struct options *options,
 				    struct kernel_watch *watch,
 				    struct plan *plan)
 {
-	const size_t nr_lanes = replay ? 1 : options->jobs;
+	const size_t nr_workers = replay ? 1 : options->jobs;
 	const size_t size =
-		sizeof(struct search) + nr_lanes * sizeof(struct sequence);
+		sizeof(struct search) + nr_workers * sizeof(struct sequence);
 	struct search *search = map_for_helpers(size);
 	struct exploration *self = xcalloc(1, sizeof(*self));
 	const u64 start = monotonic_ns();
@@ -297,7 +297,7 @@ struct exploration *exploration_run(const struct options *options,
 
 	result = add_result(self, &rows[ROW_SEARCH]);
 	result->attempts = 0;
-	lanes_run(search, nr_lanes, options, watch, result, &last);
+	workers_run(search, nr_workers, options, watch, result, &last);
 	result->ns = monotonic_ns() - start;
 	sum_up(self, search, &last);
 	add_findings(self, search);

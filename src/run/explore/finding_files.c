@@ -7,7 +7,7 @@
 
 #include "model/stand_alone.h"
 #include "model/steps_file.h"
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/explore/finding_files.h"
 #include "util/alloc.h"
 #include "util/file.h"

@@ -3,7 +3,7 @@
 #ifndef RUN_EXPLORE_FINDING_FILES_H
 #define RUN_EXPLORE_FINDING_FILES_H
 
-#include "explore/pursue.h"
+#include "explore/reduce.h"
 #include "report/result.h"
 
 /*

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/judge/symptom.h"
 #include "util/quote.h"
 
@@ -116,7 +116,7 @@ static bool matches(const char *symptom, const char *text)
 
 static const char *as_shown(struct strbuf *out, const char *text)
 {
-	defuse_field(out, text + strspn(text, " \t\n"));
+	sanitize_field(out, text + strspn(text, " \t\n"));
 	while (out->len && out->data[out->len - 1] == ' ')
 		out->data[--out->len] = '\0';
 	return strbuf_str(out);

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/plan/builtin.h"
 #include "util/alloc.h"
 
@@ -22,7 +22,7 @@ static void add_builtin(const char *perf, const char *number,
 	struct script *script =
 		script_new(scripts, perf, description, strlen(description));
 
-	defuse_field(&script->description, description);
+	sanitize_field(&script->description, description);
 	script->kind = "builtin";
 	/* Most watch the whole machine, and the list does not say which. */
 	script->test.exclusive = true;

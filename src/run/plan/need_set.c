@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/plan/need_set.h"
 #include "util/alloc.h"
 

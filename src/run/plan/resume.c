@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/plan/resume.h"
 
 bool resume_load(struct resumption *resumption, struct options *options)

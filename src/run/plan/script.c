@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/plan/script.h"
 #include "util/alloc.h"
 
@@ -63,7 +63,7 @@ static void describe(struct script *script, char *header)
 	}
 	if (text && strlen(text) > DESCRIPTION_MAX)
 		text[DESCRIPTION_MAX] = '\0';
-	defuse_field(&script->description,
+	sanitize_field(&script->description,
 		     text && *text ? text : script->name.data);
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/plan/select.h"
 #include "util/alloc.h"
 

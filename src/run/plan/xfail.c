@@ -8,7 +8,7 @@
 #include "arch/address.h"
 #include "attempt/attempt.h"
 #include "attempt/signature.h"
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "run/judge/release.h"
 #include "run/judge/symptom.h"
 #include "run/plan/select.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* neighbour DEED[=NUMBER] COMMAND...: runs it beside a process that did this. */
+/* neighbour ACTION[=NUMBER] COMMAND...: runs it beside a process that did this. */
 #include <err.h>
 #include <errno.h>
 #include <linux/bpf.h>
@@ -112,7 +112,7 @@ static void spend_tasks(long nr)
 static const struct {
 	const char *name;
 	void (*run)(long number);
-} deeds[] = {
+} actions[] = {
 	{ "drop-hits", drop_hits },
 	{ "keep-hits", keep_hits },
 	{ "signals", spend_signals },
@@ -128,11 +128,11 @@ int main(int argc, char *argv[])
 	int status;
 	pid_t child;
 
-	while (strcmp(deeds[i].name, name) != 0) {
-		if (++i == ARRAY_SIZE(deeds))
-			errx(125, "unknown deed '%s'", name);
+	while (strcmp(actions[i].name, name) != 0) {
+		if (++i == ARRAY_SIZE(actions))
+			errx(125, "unknown action '%s'", name);
 	}
-	/* First, so that it inherits nothing of the deed. */
+	/* First, so that it inherits nothing of the action. */
 	child = fork();
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -142,7 +142,7 @@ int main(int argc, char *argv[])
 	}
 	if (child < 0 || waitpid(child, NULL, WUNTRACED) < 0)
 		err(125, "fork");
-	deeds[i].run(strtol(argv[1] ?: "0", NULL, 10));
+	actions[i].run(strtol(argv[1] ?: "0", NULL, 10));
 	kill(child, SIGCONT);
 	waitpid(child, &status, 0);
 	while (wait(NULL) > 0)

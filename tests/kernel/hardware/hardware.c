@@ -64,7 +64,7 @@ static void test_cycles(void)
 	attr.read_format = READ_TIMES;
 	event = open_event(&attr, on_task(task->tid));
 	run_loop(task);
-	cycles = settled_reading_of(event);
+	cycles = fresh_reading_of(event);
 	EXPECT_BETWEEN(cycles.members[0].value, LOOP_TURNS,
 		       cycles.time_running * CYCLES_A_NS_MAX);
 }
@@ -366,7 +366,7 @@ static void test_frequency(void)
 	capture = capture_task(&attr, task);
 	do {
 		run_loop(task);
-		total = settled_reading_of(capture_event(capture, 0));
+		total = fresh_reading_of(capture_event(capture, 0));
 	} while (total.time_running < SETTLING_NS);
 	samples = capture_samples(capture);
 	due = total.members[0].value * (NSEC_PER_SEC / hertz) /

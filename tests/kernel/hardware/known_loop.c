@@ -88,7 +88,7 @@ u64 pooled_estimate(const struct event *const *events)
 	double counted = 0, running = 0;
 
 	for (; *events; events++) {
-		const struct reading reading = settled_reading_of(*events);
+		const struct reading reading = fresh_reading_of(*events);
 
 		counted += (double)reading.members[0].value;
 		running += (double)reading.time_running /

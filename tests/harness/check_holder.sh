@@ -50,7 +50,7 @@ runner_is_killed() {
 	wait_until probes_are_gone
 }
 
-keeper_is_killed() {
+holder_is_killed() {
 	start
 	kill -s KILL "$(pgrep -o -P "$pid")"
 	kill "$pid"
@@ -61,6 +61,6 @@ keeper_is_killed() {
 # shellcheck disable=SC2086
 check "cases share one uprobe for entries and one for returns" uses 2 $AT_ENTRY $AT_RETURN
 check "a lone case defines its own" uses 1 unharmed.tail_call
-check "the keeper removes them if the runner is killed" runner_is_killed
-check "the runner removes them if the keeper is killed" keeper_is_killed
+check "the holder removes them if the runner is killed" runner_is_killed
+check "the runner removes them if the holder is killed" holder_is_killed
 finish

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* From a mismatch in a long sequence to a finding. */
-#ifndef EXPLORE_PURSUE_H
-#define EXPLORE_PURSUE_H
+#ifndef EXPLORE_REDUCE_H
+#define EXPLORE_REDUCE_H
 
-#include "explore/rig.h"
+#include "explore/fixture.h"
 #include "model/mismatch.h"
 
 #define REPLAYS 20
@@ -15,6 +15,6 @@ struct evidence {
 };
 
 /* Shrinks @evidence, or returns false if REPLAYS did not show it again. */
-bool pursue(const struct rig *rig, struct evidence *evidence);
+bool reduce(const struct fixture *fixture, struct evidence *evidence);
 
 #endif

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "results/stored.h"
-#include "run/cli/settle.h"
+#include "run/cli/validate.h"
 #include "util/clock.h"
 
 /* Enough for the cases that wait for a grace period. More would add nothing. */
@@ -91,7 +91,7 @@ static bool check_stored_results(struct options *options)
 	return true;
 }
 
-bool options_settle(struct options *options)
+bool options_validate(struct options *options)
 {
 	if (options->command == COMMAND_RUN && !take_exploring(options))
 		return false;

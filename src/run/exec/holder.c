@@ -6,7 +6,7 @@
 #include "attempt/shared_uprobes.h"
 #include "attempt/warmup.h"
 #include "run/exec/interrupt.h"
-#include "run/exec/keeper.h"
+#include "run/exec/holder.h"
 #include "run/exec/queue.h"
 #include "run/exec/reap.h"
 #include "util/helper.h"
@@ -34,43 +34,43 @@ static NORETURN void keep(int channel, const struct plan *plan)
 	_exit(EXIT_SUCCESS);
 }
 
-void keeper_start(struct keeper *keeper, const struct plan *plan)
+void holder_start(struct holder *holder, const struct plan *plan)
 {
 	pid_t pid;
 
 	shared_uprobes_init();
-	pid = helper_fork(&keeper->channel);
+	pid = helper_fork(&holder->channel);
 	if (!pid)
-		keep(keeper->channel, plan);
+		keep(holder->channel, plan);
 	if (pid > 0) {
-		keeper->pid = pid;
+		holder->pid = pid;
 		reap_spare(pid);
 	}
 }
 
-void keeper_await(struct keeper *keeper)
+void holder_await(struct holder *holder)
 {
-	struct pollfd ready = { .fd = keeper->channel, .events = POLLIN };
+	struct pollfd ready = { .fd = holder->channel, .events = POLLIN };
 
-	if (keeper->pid && !keeper->ready)
+	if (holder->pid && !holder->ready)
 		interrupt_poll(&ready, 1, READY_LIMIT_MS);
-	keeper->ready = true;
+	holder->ready = true;
 }
 
-void keeper_dismiss(struct keeper *keeper)
+void holder_dismiss(struct holder *holder)
 {
-	if (keeper->pid)
-		shutdown(keeper->channel, SHUT_RDWR);
+	if (holder->pid)
+		shutdown(holder->channel, SHUT_RDWR);
 }
 
-void keeper_release(struct keeper *keeper)
+void holder_release(struct holder *holder)
 {
-	if (!keeper->pid)
+	if (!holder->pid)
 		return;
-	keeper_dismiss(keeper);
-	reap_spared(keeper->pid);
+	holder_dismiss(holder);
+	reap_spared(holder->pid);
 	/* In case something killed it. */
 	shared_uprobes_remove();
-	private_fd_close(keeper->channel);
-	keeper->pid = 0;
+	private_fd_close(holder->channel);
+	holder->pid = 0;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "explore/perform.h"
-#include "explore/pursue.h"
+#include "explore/reduce.h"
 #include "model/shrink.h"
 #include "util/clock.h"
 
@@ -11,7 +11,7 @@
 #define PATIENCE_NS (40 * NSEC_PER_SEC)
 
 struct pursuit {
-	const struct rig *rig;
+	const struct fixture *fixture;
 	struct mismatch *mismatch;
 	int tries;
 	u64 deadline;
@@ -25,7 +25,7 @@ static bool shows_again(const struct sequence *sequence, void *context)
 	for (int i = 0; i < pursuit->tries && sequence->nr &&
 			monotonic_ns() < pursuit->deadline;
 	     i++) {
-		if (!perform(pursuit->rig, sequence, &mismatch) &&
+		if (!perform(pursuit->fixture, sequence, &mismatch) &&
 		    mismatches_are_alike(&mismatch, pursuit->mismatch)) {
 			*pursuit->mismatch = mismatch;
 			return true;
@@ -34,9 +34,9 @@ static bool shows_again(const struct sequence *sequence, void *context)
 	return false;
 }
 
-bool pursue(const struct rig *rig, struct evidence *evidence)
+bool reduce(const struct fixture *fixture, struct evidence *evidence)
 {
-	struct pursuit pursuit = { rig, &evidence->mismatch, REPLAYS,
+	struct pursuit pursuit = { fixture, &evidence->mismatch, REPLAYS,
 				   monotonic_ns() + PATIENCE_NS };
 	struct sequence *sequence = &evidence->sequence;
 	int shown = 0;

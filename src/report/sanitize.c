@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/defuse.h"
+#include "report/sanitize.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/quote.h"
@@ -39,7 +39,7 @@ static void lower_verdicts(char *text)
 	}
 }
 
-void defuse_line(struct strbuf *out, const char *text)
+void sanitize_line(struct strbuf *out, const char *text)
 {
 	const size_t start = out->len;
 
@@ -48,11 +48,11 @@ void defuse_line(struct strbuf *out, const char *text)
 		lower_verdicts(out->data + start);
 }
 
-void defuse_field(struct strbuf *out, const char *text)
+void sanitize_field(struct strbuf *out, const char *text)
 {
 	const size_t start = out->len;
 
-	defuse_line(out, text);
+	sanitize_line(out, text);
 	for (size_t i = start; i < out->len; i++) {
 		if (out->data[i] == ':')
 			out->data[i] = out->data[i + 1] == ' ' ? ',' : ' ';
@@ -85,13 +85,13 @@ static void add_lines(struct strbuf *out, const char *prefix, const char *text,
 	}
 }
 
-void defuse_block(struct strbuf *out, const char *prefix,
+void sanitize_block(struct strbuf *out, const char *prefix,
 		  const struct strbuf *text)
 {
 	add_lines(out, prefix, text->data, text->len, SIZE_MAX);
 }
 
-void defuse_snippet(struct strbuf *out, const char *prefix,
+void sanitize_snippet(struct strbuf *out, const char *prefix,
 		    const struct strbuf *text, size_t nr_lines)
 {
 	const char *data = strbuf_str(text);
@@ -115,7 +115,7 @@ bool complain(const char *fmt, ...)
 	text = xvasprintf(fmt, args);
 	va_end(args);
 	strbuf_addf(&line, "%s: ", program_invocation_short_name);
-	defuse_line(&line, text);
+	sanitize_line(&line, text);
 	strbuf_add(&line, "\n", 1);
 	write_all(STDERR_FILENO, line.data, line.len);
 	strbuf_release(&line);

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Running the lanes of a search under supervisors, with a progress line. */
-#ifndef RUN_EXPLORE_LANES_H
-#define RUN_EXPLORE_LANES_H
+/* Running the workers of a search under supervisors, with a progress line. */
+#ifndef RUN_EXPLORE_WORKERS_H
+#define RUN_EXPLORE_WORKERS_H
 
 #include "explore/search.h"
 #include "run/exec/kmsg.h"
 #include "run/plan/options.h"
 
 /*
- * Fills in @result, whose entry is set. If a lane fails, that ends the search,
+ * Fills in @result, whose entry is set. If a worker fails, that ends the search,
  * and @last is what it was performing; otherwise it has no steps.
  */
-void lanes_run(struct search *search, size_t nr_lanes,
+void workers_run(struct search *search, size_t nr_workers,
 	       const struct options *options, struct kernel_watch *watch,
 	       struct result *result, struct sequence *last);
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "workloads/clone3.h"
-#include "workloads/puppet.h"
+#include "workloads/gate.h"
 
 #define THREAD_STACK_SIZE ((size_t)256 << 10)
 /* How far to look for descriptors where close_range() is refused. */
@@ -27,7 +27,7 @@ union fd_message {
 };
 
 /* The gate is a socket, so that read() and write() are the workload's alone. */
-int puppet_send(int gate, const struct puppet_command *command, int fd)
+int gate_send(int gate, const struct gate_command *command, int fd)
 {
 	struct iovec data = { (void *)command, sizeof(*command) };
 	struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1 };
@@ -44,7 +44,7 @@ int puppet_send(int gate, const struct puppet_command *command, int fd)
 	return sendmsg(gate, &message, MSG_NOSIGNAL) < 0 ? -errno : 0;
 }
 
-bool puppet_receive(int gate, struct puppet_command *command, int *fd)
+bool gate_receive(int gate, struct gate_command *command, int *fd)
 {
 	union fd_message control = {};
 	struct iovec data = { command, sizeof(*command) };
@@ -134,38 +134,38 @@ static void exec_self(int gate)
 	snprintf(memory_text, sizeof(memory_text), "%d", shared_memory);
 	fcntl(gate, F_SETFD, 0);
 	fcntl(shared_memory, F_SETFD, 0);
-	execl("/proc/self/exe", "runner", PUPPET_RESUME_FLAG, gate_text,
+	execl("/proc/self/exe", "runner", WORKLOAD_RESUME_FLAG, gate_text,
 	      memory_text, NULL);
 	reply(gate, -errno);
 }
 
 static void serve(int gate)
 {
-	struct puppet_command command;
+	struct gate_command command;
 	workload_fn function;
 	int fd;
 
 	reply(gate, gettid());
-	while (puppet_receive(gate, &command, &fd)) {
+	while (gate_receive(gate, &command, &fd)) {
 		switch (command.action) {
-		case PUPPET_CALL:
-			function = (workload_fn)((long)puppet_main +
+		case GATE_CALL:
+			function = (workload_fn)((long)workload_main +
 						 command.function);
 			reply(gate, function(command.arg));
 			break;
-		case PUPPET_THREAD:
+		case GATE_THREAD:
 			start_thread(fd);
 			reply(gate, gettid());
 			break;
-		case PUPPET_FORK:
+		case GATE_FORK:
 			if (start_child(fd))
 				gate = fd;
 			reply(gate, gettid());
 			break;
-		case PUPPET_EXEC:
+		case GATE_EXEC:
 			exec_self(gate);
 			break;
-		case PUPPET_EXIT:
+		case GATE_EXIT:
 			if (gettid() == getpid())
 				_exit((int)command.arg);
 			return;
@@ -173,7 +173,7 @@ static void serve(int gate)
 	}
 }
 
-void puppet_main(int gate, int memory)
+void workload_main(int gate, int memory)
 {
 	shared_memory = memory;
 	/* File capabilities on the runner would close us to it. */
@@ -189,9 +189,9 @@ void puppet_main(int gate, int memory)
 	_exit(EXIT_FAILURE);
 }
 
-void puppet_resume_after_exec(int argc, char *const argv[])
+void workload_resume_after_exec(int argc, char *const argv[])
 {
-	if (argc == 4 && !strcmp(argv[1], PUPPET_RESUME_FLAG))
-		puppet_main((int)strtol(argv[2], NULL, 10),
+	if (argc == 4 && !strcmp(argv[1], WORKLOAD_RESUME_FLAG))
+		workload_main((int)strtol(argv[2], NULL, 10),
 			    (int)strtol(argv[3], NULL, 10));
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/story.h"
+#include "model/circumstances.h"
 
 /* Linux swaps the events of two tasks, if each is a copy of the other's. */
 static void tell_of_birth(struct model *model, const struct step *step)
@@ -85,7 +85,7 @@ static void tell_of_event(struct model *model, struct model_event *event)
 		model->cgroup_running = true;
 }
 
-void tell_story(struct model *model, const struct step *step)
+void note_circumstances(struct model *model, const struct step *step)
 {
 	if (step->child != NONE)
 		tell_of_birth(model, step);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/deeds.h"
+#include "model/task_steps.h"
 #include "model/layout.h"
 #include "model/output.h"
 
@@ -407,7 +407,7 @@ static void act(struct model *model, const struct step *step)
 	}
 }
 
-void apply_deed(struct model *model, const struct step *step)
+void apply_task_step(struct model *model, const struct step *step)
 {
 	struct model_task *task = &model->tasks[step->task];
 	const bool quiet = step->op == OP_WORK &&

@@ -3,12 +3,12 @@
  * Traits that change no prediction. They name circumstances in which a kernel
  * takes another path, so that a mismatch can be told from that of another bug.
  */
-#ifndef MODEL_STORY_H
-#define MODEL_STORY_H
+#ifndef MODEL_CIRCUMSTANCES_H
+#define MODEL_CIRCUMSTANCES_H
 
 #include "model/state.h"
 
 /* Call it once the step has been applied. */
-void tell_story(struct model *model, const struct step *step);
+void note_circumstances(struct model *model, const struct step *step);
 
 #endif

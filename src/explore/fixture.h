@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What one explorer sets up once, for all of its sequences. */
-#ifndef EXPLORE_RIG_H
-#define EXPLORE_RIG_H
+#ifndef EXPLORE_FIXTURE_H
+#define EXPLORE_FIXTURE_H
 
 #include "model/step.h"
 #include "subject/cgroup.h"
 
-struct rig {
+struct fixture {
 	unsigned int abilities;
 	int cpus[NR_PLACES];
 	/* Each sequence makes its own below it. */
@@ -19,6 +19,6 @@ struct rig {
  * Has those of @wanted that the machine allows, and keeps the caller on
  * @home_cpu. It skips if one of @required is missing.
  */
-struct rig rig_up(unsigned int wanted, unsigned int required, int home_cpu);
+struct fixture fixture_setup(unsigned int wanted, unsigned int required, int home_cpu);
 
 #endif

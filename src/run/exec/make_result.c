@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "attempt/signature.h"
-#include "report/defuse.h"
-#include "run/exec/conclude.h"
+#include "report/sanitize.h"
+#include "run/exec/make_result.h"
 #include "run/exec/tools.h"
 #include "run/judge/release.h"
 #include "run/plan/xfail.h"
@@ -29,7 +29,7 @@ static void add_script_reason(struct strbuf *reason, const struct strbuf *log)
 			marked = line;
 	}
 	cut = xasprintf("%.*s", SCRIPT_REASON_MAX, marked ?: last);
-	defuse_field(reason, cut);
+	sanitize_field(reason, cut);
 	free(cut);
 	strbuf_release(&text);
 }
@@ -74,7 +74,7 @@ static void add_choices(struct result *result, const struct facts *facts)
 			word_list_addf(&result->choices, "%s", choice);
 			continue;
 		}
-		defuse_field(&why, choice + len + 1);
+		sanitize_field(&why, choice + len + 1);
 		word_list_addf(&result->left_out, "%.*s, %s", (int)len, choice,
 			       strbuf_str(&why));
 		strbuf_addf(&result->notes, "left out %.*s, %s\n", (int)len,
@@ -97,7 +97,7 @@ static void add_hang_profile(struct result *result,
 	} else {
 		strbuf_addf(&result->artifact, "%s", outcome->artifact);
 		strbuf_addf(&result->reason, ", profile in ");
-		defuse_field(&result->reason, outcome->artifact);
+		sanitize_field(&result->reason, outcome->artifact);
 		strbuf_addf(&result->notes, "hang profile %s begins\n",
 			    outcome->artifact);
 	}
@@ -247,11 +247,11 @@ static void explain_pass(struct result *result, const struct policy *policy)
 		    result->reason.len ? ", " : "");
 }
 
-void conclude(struct result *result, const struct verdict *verdict,
+void make_result(struct result *result, const struct verdict *verdict,
 	      const struct outcome *outcome, const struct options *options)
 {
 	result->status = verdict->status;
-	defuse_field(&result->reason, verdict->reason);
+	sanitize_field(&result->reason, verdict->reason);
 	journal_list_for_each(signature, &verdict->signatures)
 		add_signature(result, signature);
 	if (!outcome)
@@ -266,7 +266,7 @@ void conclude(struct result *result, const struct verdict *verdict,
 		strbuf_release(&result->log);
 }
 
-void conclude_unstarted(struct result *result,
+void make_unstarted_result(struct result *result,
 			const struct stored_result *earlier)
 {
 	const struct entry *entry = result->entry;

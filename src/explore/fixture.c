@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "case/core.h"
 #include "case/tasks.h"
-#include "explore/rig.h"
+#include "explore/fixture.h"
 #include "observe/cpus.h"
 #include "subject/debug_registers.h"
 #include "subject/environment.h"
@@ -71,24 +71,24 @@ static int place_uprobe(void)
 	return hold_tracepoint(probe.name, workload_new()->tid);
 }
 
-struct rig rig_up(unsigned int wanted, unsigned int required, int home_cpu)
+struct fixture fixture_setup(unsigned int wanted, unsigned int required, int home_cpu)
 {
-	struct rig rig = { .abilities = probe_abilities(wanted, required) };
+	struct fixture fixture = { .abilities = probe_abilities(wanted, required) };
 	const struct cpus allowed = cpus_allowed();
 	const int next = cpus_next(&allowed, home_cpu);
 
-	rig.cpus[CPU_HOME] = home_cpu;
-	rig.cpus[CPU_AWAY] = next >= 0 ? next : allowed_cpu(0);
+	fixture.cpus[CPU_HOME] = home_cpu;
+	fixture.cpus[CPU_AWAY] = next >= 0 ? next : allowed_cpu(0);
 	stay_on_this_cpu();
 	MUST(cpu_pin(0, home_cpu));
-	if (rig.abilities & CAN_USE_CGROUPS)
-		rig.cgroup = cgroup_new(NULL);
-	if (rig.abilities & CAN_TRACE)
-		rig.trace_ids[COUNTS_TRACEPOINT] =
+	if (fixture.abilities & CAN_USE_CGROUPS)
+		fixture.cgroup = cgroup_new(NULL);
+	if (fixture.abilities & CAN_TRACE)
+		fixture.trace_ids[COUNTS_TRACEPOINT] =
 			hold_tracepoint(SCENE_TRACEPOINT, 0);
-	if (rig.abilities & CAN_PROBE)
-		rig.trace_ids[COUNTS_UPROBE] = place_uprobe();
-	if (rig.abilities & CAN_USE_TEST_PMU)
-		rig.test_pmu_type = test_pmu_type(TEST_CORE);
-	return rig;
+	if (fixture.abilities & CAN_PROBE)
+		fixture.trace_ids[COUNTS_UPROBE] = place_uprobe();
+	if (fixture.abilities & CAN_USE_TEST_PMU)
+		fixture.test_pmu_type = test_pmu_type(TEST_CORE);
+	return fixture;
 }
