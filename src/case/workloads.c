@@ -114,8 +114,7 @@ static void order(struct workload *workload, workload_fn function, long arg)
 {
 	const long offset = (long)function - (long)workload_main;
 
-	command(workload, (struct gate_command){ GATE_CALL, offset, arg },
-		-1);
+	command(workload, (struct gate_command){ GATE_CALL, offset, arg }, -1);
 	workload->busy = true;
 }
 
@@ -251,8 +250,7 @@ bool workload_arrived(struct workload *workload)
 	return true;
 }
 
-static struct workload *spawn(struct workload *parent,
-			      enum gate_action action)
+static struct workload *spawn(struct workload *parent, enum gate_action action)
 {
 	int gate;
 	struct workload *workload = new_workload(parent, &gate);
@@ -263,8 +261,7 @@ static struct workload *spawn(struct workload *parent,
 	workload->shared = parent->shared;
 	workload->tid = (pid_t)MUST(receive_reply(workload));
 	workload->pid = action == GATE_FORK ? workload->tid : parent->pid;
-	note_step(parent,
-		  action == GATE_FORK ? "forks task" : "starts thread",
+	note_step(parent, action == GATE_FORK ? "forks task" : "starts thread",
 		  workload->tid);
 	require_descriptors(0);
 	if (action == GATE_FORK)

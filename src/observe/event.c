@@ -34,8 +34,8 @@ int try_open_event_into(struct event *event, const struct perf_event_attr *attr,
 	if (!err)
 		event->fd = evsel_fd(event->evsel);
 	transcribe_open(ACTION(OPEN, err ?: event->fd, target.pid, target.cpu,
-			     target.leader ? target.leader->fd : -1,
-			     target.flags),
+			       target.leader ? target.leader->fd : -1,
+			       target.flags),
 			attr);
 	return err;
 }
@@ -126,6 +126,6 @@ int try_read_event(const struct event *event, struct reading *reading)
 		return (int)transcribe(ACTION(READ, err, event->fd), NULL);
 	return (int)transcribe(
 		ACTION(READ, 0, event->fd, reading->nr, reading->time_enabled,
-		     reading->time_running, reading->members[0].value),
+		       reading->time_running, reading->members[0].value),
 		NULL);
 }

@@ -57,7 +57,8 @@ long transcribe(struct action action, const char *text)
 	    !memcmp(last->args, action.args, sizeof(action.args)))
 		last->times++;
 	else
-		put(&kept->calls[kept->head.calls++ % CALLS_KEPT], action, text);
+		put(&kept->calls[kept->head.calls++ % CALLS_KEPT], action,
+		    text);
 	return action.result;
 }
 
@@ -94,7 +95,8 @@ void transcribe_record(int fd, const struct record *record)
 		const size_t at = kept->head.records++ % RECORDS_KEPT;
 
 		put(&kept->records[at].action,
-		    ACTION(RECORD, 0, fd, record->header->size), name_in(record));
+		    ACTION(RECORD, 0, fd, record->header->size),
+		    name_in(record));
 		kept->records[at].record = *record;
 	}
 }

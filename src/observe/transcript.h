@@ -65,9 +65,9 @@ long transcribe(struct action action, const char *text);
 void transcribe_open(struct action action, const struct perf_event_attr *attr);
 void transcribe_record(int fd, const struct record *record);
 
-#define ACTION(what, gave, ...)                \
+#define ACTION(what, gave, ...)                  \
 	((struct action){ .kind = ACTION_##what, \
-			.result = (gave),    \
-			.args = { __VA_ARGS__ } })
+			  .result = (gave),      \
+			  .args = { __VA_ARGS__ } })
 
 #endif

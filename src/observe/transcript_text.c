@@ -62,7 +62,8 @@ static void add_result(struct strbuf *out, s64 result)
 static void add_text(struct strbuf *out, const char *before,
 		     const struct action *action, const char *after)
 {
-	strbuf_addf(out, "%s%.*s%s", before, ACTION_TEXT_SIZE, action->text, after);
+	strbuf_addf(out, "%s%.*s%s", before, ACTION_TEXT_SIZE, action->text,
+		    after);
 }
 
 /* A workload is a fork of this process, unless it has executed it again. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/sanitize.h"
 #include "report/report.h"
+#include "report/sanitize.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "util/alloc.h"
@@ -152,7 +152,7 @@ static void perf_result(const struct report *report, struct sink *sink,
 			sanitize_block(out, LOG_PREFIX, &result->log);
 		else
 			sanitize_snippet(out, LOG_PREFIX, &result->log,
-				       options->snippet_lines);
+					 options->snippet_lines);
 		sanitize_block(out, LOG_PREFIX, &result->notes);
 		if (options->verbose)
 			sanitize_block(out, LOG_PREFIX, &result->transcript);

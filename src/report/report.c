@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "report/sanitize.h"
 #include "report/report.h"
+#include "report/sanitize.h"
 #include "report/terminal.h"
 #include "util/clock.h"
 

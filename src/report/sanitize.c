@@ -86,13 +86,13 @@ static void add_lines(struct strbuf *out, const char *prefix, const char *text,
 }
 
 void sanitize_block(struct strbuf *out, const char *prefix,
-		  const struct strbuf *text)
+		    const struct strbuf *text)
 {
 	add_lines(out, prefix, text->data, text->len, SIZE_MAX);
 }
 
 void sanitize_snippet(struct strbuf *out, const char *prefix,
-		    const struct strbuf *text, size_t nr_lines)
+		      const struct strbuf *text, size_t nr_lines)
 {
 	const char *data = strbuf_str(text);
 	size_t start = text->len;

@@ -11,10 +11,10 @@ void sanitize_line(struct strbuf *out, const char *text);
 void sanitize_field(struct strbuf *out, const char *text);
 /* Appends each line of @text, sanitized, after @prefix. */
 void sanitize_block(struct strbuf *out, const char *prefix,
-		  const struct strbuf *text);
+		    const struct strbuf *text);
 /* Likewise for the last @nr_lines, each cut to a readable length. */
 void sanitize_snippet(struct strbuf *out, const char *prefix,
-		    const struct strbuf *text, size_t nr_lines);
+		      const struct strbuf *text, size_t nr_lines);
 
 /* Prints "runner: " and one sanitized line to stderr. Always returns false. */
 PRINTF(1, 2) bool complain(const char *fmt, ...);

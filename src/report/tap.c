@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Flat TAP. A test line holds nothing that varies, as parsers make it an id. */
-#include "report/sanitize.h"
 #include "report/report.h"
+#include "report/sanitize.h"
 
 /* After a bare "# ", kselftest's parsers would find nested results in a log. */
 #define LOG_PREFIX "# | "

@@ -182,7 +182,7 @@ void changes_print(const struct comparison *comparison, struct strbuf *out)
 	for (size_t i = 0; i < new->ending.nr_warnings; i++) {
 		if (warning_is_new(comparison, &new->ending.warnings[i]))
 			sanitize_block(out, INDENT "| ",
-				     &new->ending.warnings[i].text);
+				       &new->ending.warnings[i].text);
 	}
 	for (enum change change = 0; change < NO_CHANGE; change++)
 		add_change(comparison, change, out);

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "attempt/signature.h"
-#include "report/sanitize.h"
 #include "report/json.h"
+#include "report/sanitize.h"
 #include "results/stored.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -134,7 +134,8 @@ static void take_facts(struct reader *in, struct json_object *facts)
 	     json_object_iter_next(&at))
 		machine_add(
 			&in->run->origin.machine,
-			keep(in, json_object_iter_peek_name(&at), sanitize_field),
+			keep(in, json_object_iter_peek_name(&at),
+			     sanitize_field),
 			json_object_get_string(json_object_iter_peek_value(&at)) ?:
 				"");
 }
@@ -333,7 +334,8 @@ static void take_unmet(struct reader *in)
 	struct ending *ending = &in->run->ending;
 	struct unmet_need *unmet = array_push(ending->unmet, ending->nr_unmet);
 
-	unmet->name = keep(in, get_text(in, "unmet_need") ?: "", sanitize_field);
+	unmet->name =
+		keep(in, get_text(in, "unmet_need") ?: "", sanitize_field);
 	strbuf_addf(&unmet->reason, "%s",
 		    keep(in, get_text(in, "reason") ?: "", sanitize_field));
 }

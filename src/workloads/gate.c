@@ -193,5 +193,5 @@ void workload_resume_after_exec(int argc, char *const argv[])
 {
 	if (argc == 4 && !strcmp(argv[1], WORKLOAD_RESUME_FLAG))
 		workload_main((int)strtol(argv[2], NULL, 10),
-			    (int)strtol(argv[3], NULL, 10));
+			      (int)strtol(argv[3], NULL, 10));
 }

@@ -17,7 +17,7 @@ names_in() {
 
 # That the decoder or a fault knows a name does not show that a case checks it.
 words_of_cases() {
-	(cd "$SRCDIR" && grep -rhoE '\w+' tests/kernel src/case src/subject src/observe \
+	(cd "$SRCDIR" && grep -rhoE '\w+' tests/kernel tests/explore src/case src/subject src/observe \
 		--exclude='decode.*' --exclude='attr_names.*' --exclude='transcript*') | sed 's/^PERF_//' | sort -u
 }
 

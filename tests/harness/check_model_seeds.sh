@@ -5,7 +5,7 @@
 . "$SRCDIR/tests/harness/lib.sh"
 
 names_are_listed() {
-	grep -oE '"[a-z_]+\.(c|steps)"' "$SRCDIR/tests/kernel/model_seeds.c" | tr -d '"' >names
+	grep -oE '"[a-z_]+\.(c|steps)"' "$SRCDIR/tests/explore/seeds.c" | tr -d '"' >names
 	expect_match . names
 	while read -r name; do
 		expect_match "reproducer: .*/$name\$" "$SRCDIR/tools/known-failures.txt"

@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <string.h>
 
+#include "explore/model/attrs.h"
+#include "explore/model/model.h"
+#include "explore/model/steps_file.h"
 #include "harness/unit.h"
-#include "model/attrs.h"
-#include "model/model.h"
-#include "model/steps_file.h"
 
 #define RING_SIZE 4096
 #define SAMPLE_SIZE 64

@@ -2,11 +2,11 @@
 /* Properties of the generator, the model and the shrinker, over fixed seeds. */
 #include <string.h>
 
+#include "explore/model/generate.h"
+#include "explore/model/model.h"
+#include "explore/model/shrink.h"
+#include "explore/model/steps_file.h"
 #include "harness/unit.h"
-#include "model/generate.h"
-#include "model/model.h"
-#include "model/shrink.h"
-#include "model/steps_file.h"
 
 #define SEQUENCES 500
 

@@ -2,5 +2,5 @@
 # The assembler includes these files, which the compiler's dependencies leave out.
 
 $(call objects,src/run/plan/xfail_shipped.c): $(KNOWN_FAILURES)
-$(call objects,src/model/stand_alone.c): src/model/stand_alone.in
+$(call objects,src/explore/model/stand_alone.c): src/explore/model/stand_alone.in
 $(call objects,src/results/html.c): src/results/html.in

@@ -8,7 +8,8 @@ UTIL_SRCS := $(call find,src/util/*.c)
 WORKLOAD_SRCS := $(call find,src/workloads/*.c src/workloads/named/*.c)
 CORE_SRCS := $(sort $(WORKLOAD_SRCS) \
 	$(filter-out $(MAIN_SRC) src/bpf/%,$(call find,src/*/*.c src/*/*/*.c)))
-CASE_SRCS := $(filter-out tests/harness/%,$(call find,tests/*.c tests/*/*.c tests/*/*/*.c))
+CASE_SRCS := $(filter-out tests/harness/% $(if $(wildcard src/explore),,tests/explore/%), \
+	$(call find,tests/*/*.c tests/*/*/*.c tests/*/*/*/*.c))
 BPF_SRCS := $(call find,src/bpf/*.bpf.c)
 
 # A vendor's own suites, with their workloads and BPF programs.

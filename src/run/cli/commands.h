@@ -12,7 +12,7 @@ int command_run(const struct options *options, const struct plan *plan,
 int command_compare(const struct options *options);
 int command_merge(const struct options *options);
 int command_explain(const struct plan *plan, const struct xfail_list *bugs);
-/* @rows are the entries of explorer_suite. */
+/* @rows are the entries of the explorer's suite. */
 int command_explore(const struct options *options, const struct entry *rows);
 int command_list(const struct options *options, const struct plan *plan);
 int command_doctor(const struct options *options, const struct plan *plan);

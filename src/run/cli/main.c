@@ -7,11 +7,11 @@
 #include "run/cli/as_perf.h"
 #include "run/cli/commands.h"
 #include "run/cli/paths.h"
+#include "run/exec/explorer.h"
 #include "run/exec/inherited.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/reap.h"
 #include "run/exec/tools.h"
-#include "run/explore/exploration.h"
 #include "run/plan/clash.h"
 #include "run/plan/need_set.h"
 #include "run/plan/select.h"
@@ -58,7 +58,8 @@ static bool load_catalog(const struct options *options, struct catalog *catalog,
 	}
 	if (options->builtins && !add_builtins(catalog))
 		return false;
-	catalog_add_suite(catalog, &explorer_suite);
+	if (&explorer)
+		catalog_add_suite(catalog, explorer.suite);
 	xfail_load_shipped(catalog);
 	for (size_t i = 0; i < options->xfail_files.nr; i++) {
 		if (!xfail_load(options->xfail_files.items[i], xfails, catalog))
@@ -84,7 +85,7 @@ static int carry_out(const struct options *options,
 	if (options->command == COMMAND_EXPLORE)
 		return command_explore(options,
 				       catalog->entries + catalog->nr -
-					       explorer_suite.nr_cases);
+					       explorer.suite->nr_cases);
 	if (options->command == COMMAND_DOCTOR)
 		return command_doctor(options, plan);
 	return command_list(options, plan);

@@ -8,14 +8,13 @@
 
 #include "report/sanitize.h"
 #include "results/merge.h"
-#include "run/cli/commands.h"
 #include "run/cli/baseline.h"
+#include "run/cli/commands.h"
+#include "run/exec/explorer.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/requirement.h"
 #include "run/exec/schedule.h"
 #include "run/exec/tools.h"
-#include "run/explore/exploration.h"
-#include "run/explore/finding_files.h"
 #include "run/plan/xfail.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -47,7 +46,6 @@ struct request {
 	struct plan plan;
 	const struct resumption *resumption;
 	const struct entry *rows;
-	const struct sequence *replay;
 	const struct merger *merger;
 
 	struct origin origin;
@@ -93,23 +91,21 @@ static void take_warning(struct kernel_warning *warning, bool has_grown,
 }
 
 /* Its plan is known only afterwards, so the files begin twice. */
-static const char *explore(struct request *request, struct kernel_watch *watch,
-			   struct exploration **exploration)
+static const char *explore(struct request *request, struct kernel_watch *watch)
 {
 	struct report *report = &request->report;
 
 	report->provisional = true;
 	if (!report_begin(report))
 		return UNWRITABLE;
-	*exploration = exploration_run(request->options, request->rows,
-				       request->replay, watch, &request->plan);
+	explorer.run(request->options, request->rows, watch, &request->plan);
 	splats_end(&watch->splats);
 	report->provisional = false;
 	if (!report_begin(report))
 		return UNWRITABLE;
 	for (size_t i = 0; i < watch->splats.nr; i++)
 		report_warning(report, &watch->splats.warnings[i]);
-	exploration_report(*exploration, report);
+	explorer.report(report);
 	return interrupted() ? INTERRUPTED : NULL;
 }
 
@@ -144,7 +140,6 @@ static const char *run_cases(struct request *request,
 static int run_and_report(struct request *request)
 {
 	const struct options *options = request->options;
-	struct exploration *exploration = NULL;
 	struct kernel_watch watch;
 	struct need_set reported = {};
 	struct ending ending = {};
@@ -157,7 +152,7 @@ static int run_and_report(struct request *request)
 	machine_add(&request->origin.machine, "kernel_log",
 		    watch.kmsg >= 0 ? "watched" : "unreadable");
 	if (request->rows)
-		ending.stopped = explore(request, &watch, &exploration);
+		ending.stopped = explore(request, &watch);
 	else
 		ending.stopped = run_cases(request, &watch, &ending, &reported);
 	if (!ending.stopped)
@@ -166,8 +161,8 @@ static int run_and_report(struct request *request)
 	ending.warnings = watch.splats.warnings;
 	ending.nr_warnings = watch.splats.nr;
 	code = end_report(request, &ending);
-	if (exploration)
-		exploration_release(exploration);
+	if (request->rows)
+		explorer.release();
 	ending_release(&ending);
 	need_set_release(&reported);
 	splats_release(&watch.splats);
@@ -270,14 +265,9 @@ int command_run(const struct options *options, const struct plan *plan,
 
 int command_explore(const struct options *options, const struct entry *rows)
 {
-	struct request request = { options, .rows = rows };
-	struct sequence replay;
-
-	if (options->replay && !finding_files_load(options->replay, &replay))
+	if (options->replay && !explorer.load(options->replay))
 		return EXIT_CODE_USAGE;
-	if (options->replay)
-		request.replay = &replay;
-	return run_here(&request);
+	return run_here(&(struct request){ options, .rows = rows });
 }
 
 int command_merge(const struct options *options)

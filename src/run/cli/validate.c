@@ -5,6 +5,7 @@
 #include "report/sanitize.h"
 #include "results/stored.h"
 #include "run/cli/validate.h"
+#include "run/exec/explorer.h"
 #include "util/clock.h"
 
 /* Enough for the cases that wait for a grace period. More would add nothing. */
@@ -42,6 +43,9 @@ static bool take_exploring(struct options *options)
 		return complain("--seed needs --explore");
 	if (!options->explore_ns && !options->replay)
 		return true;
+	if (!&explorer)
+		return complain("%s needs the explorer, which this build lacks",
+				name);
 	if (options->explore_ns && options->replay)
 		return complain("give --explore or --replay, not both");
 	if (options->operands.nr || options->skips.nr ||

@@ -5,8 +5,8 @@
 
 #include "attempt/shared_uprobes.h"
 #include "attempt/warmup.h"
-#include "run/exec/interrupt.h"
 #include "run/exec/holder.h"
+#include "run/exec/interrupt.h"
 #include "run/exec/queue.h"
 #include "run/exec/reap.h"
 #include "util/helper.h"

@@ -248,7 +248,7 @@ static void explain_pass(struct result *result, const struct policy *policy)
 }
 
 void make_result(struct result *result, const struct verdict *verdict,
-	      const struct outcome *outcome, const struct options *options)
+		 const struct outcome *outcome, const struct options *options)
 {
 	result->status = verdict->status;
 	sanitize_field(&result->reason, verdict->reason);
@@ -267,7 +267,7 @@ void make_result(struct result *result, const struct verdict *verdict,
 }
 
 void make_unstarted_result(struct result *result,
-			const struct stored_result *earlier)
+			   const struct stored_result *earlier)
 {
 	const struct entry *entry = result->entry;
 

@@ -9,9 +9,9 @@
 
 /* @result has its entry and attempts already. @outcome may be NULL. */
 void make_result(struct result *result, const struct verdict *verdict,
-	      const struct outcome *outcome, const struct options *options);
+		 const struct outcome *outcome, const struct options *options);
 /* Of one that is skipped or cannot run, or that has an @earlier result or death. */
 void make_unstarted_result(struct result *result,
-			const struct stored_result *earlier);
+			   const struct stored_result *earlier);
 
 #endif

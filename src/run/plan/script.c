@@ -64,7 +64,7 @@ static void describe(struct script *script, char *header)
 	if (text && strlen(text) > DESCRIPTION_MAX)
 		text[DESCRIPTION_MAX] = '\0';
 	sanitize_field(&script->description,
-		     text && *text ? text : script->name.data);
+		       text && *text ? text : script->name.data);
 }
 
 struct script *script_new(struct scripts *scripts, const char *path,

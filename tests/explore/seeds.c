@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A few of the explorer's sequences, the same in every run. */
+#include <sched.h>
+#include <string.h>
+
+#include "attempt/attempt.h"
+#include "case/core.h"
+#include "explore/kernel/perform.h"
+#include "explore/kernel/reduce.h"
+#include "explore/model/generate.h"
+#include "explore/model/steps_file.h"
+#include "subject/debug_registers.h"
+#include "subject/scene.h"
+#include "subject/test_pmu/pmus.h"
+#include "subject/trace/tracepoint.h"
+
+#define SEQUENCES 20
+#define EXITED (TRAIT(HEIR_EXITED) | TRAIT(TASK_EXITED))
+#define IF_PRESENT                                                   \
+	(CAN_MOVE | CAN_COUNT_LOST | CAN_INHERIT_THREAD | CAN_TIME | \
+	 CAN_REMOVE_ON_EXEC | CAN_SIGNAL)
+
+static bool kernel_has(const char *reproducer)
+{
+	for (size_t i = 0; i < known_reproducers.nr; i++) {
+		if (!strcmp(basename(known_reproducers.items[i]), reproducer))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A known failure would catch nothing else, so the bugs that are listed for this
+ * release are left to --explore. Each goes by the name of its reproducer.
+ */
+static bool meets_known_bug(const struct model_event *event,
+			    const struct step *step)
+{
+	static const struct {
+		const char *reproducer;
+		u64 all, any;
+	} bugs[] = {
+		{ "cgroup_clock_runs_on.steps", TRAIT(CGROUP_RUNNING), 0 },
+		{ "group_lost.c", TRAIT(COPIED) | TRAIT(LOSING), 0 },
+		{ "inactive_child_time.c", TRAIT(COPIED) | TRAIT(ELSEWHERE),
+		  EXITED },
+		{ "modify_inherited.c", TRAIT(COPIED) | TRAIT(MODIFIED), 0 },
+		{ "moved_leader.steps", TRAIT(MOVED), 0 },
+		{ "orphan_read.c", TRAIT(ORPHANED) | TRAIT(READ_GROUP), 0 },
+		{ "read_on_exit.c", TRAIT(INHERIT_STAT) | TRAIT(COPIED),
+		  EXITED },
+		{ "refresh.c", TRAIT(REARMED), 0 },
+		{ "removed_child_time.steps",
+		  TRAIT(COPIED) | TRAIT(REMOVE_ON_EXEC) | TRAIT(EXECUTED), 0 },
+		{ "reset_after_exit.steps", TRAIT(RESET_AFTER_EXIT), 0 },
+		{ "running_member.steps", TRAIT(JOINED_RUNNING), 0 },
+		{ "swapped_exec.steps",
+		  TRAIT(SWAPPABLE) | TRAIT(ENABLE_ON_EXEC) | TRAIT(EXECUTED),
+		  0 },
+		{ "swapped_read.steps", TRAIT(SWAPPABLE) | TRAIT(INHERIT_STAT),
+		  EXITED },
+		{ "traded_counts.steps", TRAIT(SWAPS_STATS), 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(bugs); i++) {
+		if ((event->traits & bugs[i].all) == bugs[i].all &&
+		    (!bugs[i].any || has(event, bugs[i].any)) &&
+		    kernel_has(bugs[i].reproducer))
+			return true;
+	}
+	if (has(event, TRAIT(SWAPPABLE)) && step->leader == event->leader &&
+	    kernel_has("swapped_leader.c"))
+		return true;
+	if (step->op == OP_REDIRECT && step->into == NONE &&
+	    kernel_has("compat_set_output.c"))
+		return true;
+	return event->made.counted == COUNTS_TRACEPOINT &&
+	       has(event, TRAIT(LONG_PERIOD)) && kernel_has("first_period.c");
+}
+
+NORETURN static void fail_with(const struct fixture *fixture,
+			       struct evidence *evidence)
+{
+	struct strbuf *reason = case_strbuf(), *steps = case_strbuf();
+	bool again;
+
+	evidence->sequence.nr = evidence->mismatch.step;
+	again = reduce(fixture, evidence);
+	steps_print(&evidence->sequence,
+		    again ? "for --replay" : "they did not fail again", steps);
+	note("%s", steps->data);
+	mismatch_describe(&evidence->mismatch, reason);
+	FAIL("%s", reason->data);
+}
+
+/* Or the cgroup events of other cases could upset the clocks of our cgroups. */
+static void keep_cgroups_timed(const struct fixture *fixture)
+{
+	const struct perf_event_attr attr = software_attr(PERF_COUNT_SW_DUMMY);
+
+	for (size_t i = 0; i < NR_PLACES; i++)
+		open_event(&attr,
+			   on_cgroup(fixture->cgroup->fd, fixture->cpus[i]));
+}
+
+/* Takes the first sequences of @seed that use the @theme. */
+static void follow_seed(u64 seed, unsigned int theme)
+{
+	const struct fixture fixture = fixture_setup(
+		theme | IF_PRESENT, theme, (int)MUST_SYS(sched_getcpu()));
+	const struct recipe recipe = { seed, fixture.abilities,
+				       meets_known_bug };
+	struct evidence evidence;
+	u64 number = 0;
+
+	if (theme & CAN_USE_CGROUPS)
+		keep_cgroups_timed(&fixture);
+	for (int i = 0; i < SEQUENCES; i++) {
+		do {
+			generate(&recipe, number++, &evidence.sequence);
+		} while (theme & ~sequence_abilities(&evidence.sequence));
+		ASSERT_GT(evidence.sequence.nr, 0);
+		if (!perform(&fixture, &evidence.sequence, &evidence.mismatch))
+			fail_with(&fixture, &evidence);
+	}
+}
+
+static void test_software(void)
+{
+	follow_seed(1, 0);
+}
+
+static void test_tracepoints(void)
+{
+	follow_seed(2, CAN_TRACE);
+}
+
+static void test_watchpoints(void)
+{
+	follow_seed(3, CAN_WATCH);
+}
+
+static void test_cgroups(void)
+{
+	follow_seed(4, CAN_USE_CGROUPS | CAN_TRACE);
+}
+
+static void test_counters(void)
+{
+	follow_seed(5, CAN_USE_TEST_PMU);
+}
+
+static const struct test_case cases[] = {
+	CASE(1, software, "Calls on software events do what the model says",
+	     NEEDS(&need_proc), .faults = "count:plus-one attr:inherit"),
+	CASE(2, tracepoints, "Calls on tracepoints do what the model says",
+	     NEEDS(&need_proc, &need_syscall_tracepoints),
+	     .tracepoints = SCENE_TRACEPOINT,
+	     .faults = "thin:SAMPLE ioctl:DISABLE"),
+	CASE(3, watchpoints, "Calls on watchpoints do what the model says",
+	     NEEDS(&need_proc, &need_two_breakpoints),
+	     .faults = "period:double ioctl:MODIFY_ATTRIBUTES"),
+	CASE(4, cgroups,
+	     "Calls on the events of cgroups do what the model says",
+	     NEEDS(&need_cgroup_events, &need_syscall_tracepoints),
+	     .tracepoints = SCENE_TRACEPOINT, .faults = "count:half"),
+	CASE(5, counters,
+	     "Calls on the test PMU's events do what the model says",
+	     NEEDS(&need_test_pmu), .faults = "count:plus-one"),
+};
+
+SUITE(54, model, "Follow the model through sequences of calls", cases,
+      .kernel_files = "kernel/events/core.c "
+		      "kernel/events/ring_buffer.c "
+		      "kernel/events/hw_breakpoint.c "
+		      "kernel/trace/trace_event_perf.c");

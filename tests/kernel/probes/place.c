@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "case/core.h"
+#include "kernel/probes/place.h"
+#include "subject/trace/probe.h"
+
+struct file_place place_of(uintptr_t address)
+{
+	struct file_place place;
+
+	if (!find_own_place(address, &place))
+		FAIL("no file holds the address %#llx", (u64)address);
+	return place;
+}
+
+struct perf_event_attr attr_at(struct file_place place)
+{
+	return uprobe_attr(place.path, place.offset);
+}
