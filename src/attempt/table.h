@@ -41,6 +41,8 @@ struct test_case {
 	const char *description;
 	void (*run)(void);
 	const struct need *const *needs; /* NULL, or ends with NULL */
+	const char
+		*features; /* "inherit cgroup ...", beside those of its suite */
 	bool exclusive;
 	/* "system/event ...": held open meanwhile, as a last close is slow. */
 	const char *tracepoints;
@@ -75,6 +77,7 @@ struct suite {
 	bool outside; /* from "make SUITES=DIR", and so numbered after ours */
 	/* "path ...": what it checks, in the kernel's tree. */
 	const char *kernel_files;
+	const char *features; /* "ring ...": what each of its cases checks */
 };
 
 /* A row for the function test_@id(). Further fields follow by name. */

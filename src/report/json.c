@@ -57,21 +57,6 @@ static void put_seconds(struct json_object *object, u64 ns)
 		json_object_new_double_s((double)ns / NSEC_PER_SEC, text));
 }
 
-static void put_words(struct json_object *object, const char *key,
-		      const char *words)
-{
-	struct json_object *array = json_object_new_array();
-
-	while (words && *words) {
-		const size_t len = strcspn(words, " ");
-
-		if (len)
-			json_object_array_add(array, new_text(words, len));
-		words += len ?: 1;
-	}
-	json_object_object_add(object, key, array);
-}
-
 static void put_list(struct json_object *object, const char *key,
 		     const struct word_list *list)
 {
@@ -81,6 +66,16 @@ static void put_list(struct json_object *object, const char *key,
 		json_object_array_add(array, new_text(list->items[i],
 						      strlen(list->items[i])));
 	json_object_object_add(object, key, array);
+}
+
+static void put_words(struct json_object *object, const char *key,
+		      const char *words)
+{
+	struct word_list list = {};
+
+	word_list_put_each(&list, words);
+	put_list(object, key, &list);
+	word_list_release(&list);
 }
 
 static void put_signature(struct json_object *object, const char *signature)
@@ -104,10 +99,14 @@ static void put_signatures(struct json_object *object,
 static struct json_object *new_case(const struct entry *entry)
 {
 	struct json_object *object = json_object_new_object();
+	struct word_list features = entry_features(entry);
 
 	put_string(object, "number", entry->number);
 	put_string(object, "name", entry->name);
 	put_string(object, "description", entry->test->description);
+	if (features.nr)
+		put_list(object, "features", &features);
+	word_list_release(&features);
 	return object;
 }
 

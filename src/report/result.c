@@ -5,6 +5,15 @@
 #include "report/result.h"
 #include "util/alloc.h"
 
+struct word_list entry_features(const struct entry *entry)
+{
+	struct word_list features = {};
+
+	word_list_put_each(&features, entry->suite->features);
+	word_list_put_each(&features, entry->test->features);
+	return features;
+}
+
 const char *status_name(enum status status)
 {
 	static const char *const names[NR_STATUSES] = {

@@ -100,6 +100,8 @@ struct ending {
 	size_t nr_unmet;
 };
 
+/* Those of its suite, and then its own. Release the list. */
+struct word_list entry_features(const struct entry *entry);
 const char *status_name(enum status status);
 /* The option that names @tool, such as "--perf", or NULL. */
 const char *tool_option(enum suite_tool tool);

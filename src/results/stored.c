@@ -198,6 +198,21 @@ static void describe_from_table(struct stored_result *stored)
 						     stored->suite.name;
 }
 
+static const char *get_features(struct reader *in)
+{
+	struct word_list features = {};
+	struct strbuf words = {};
+	const char *kept;
+
+	get_words(in, "features", &features);
+	for (size_t i = 0; i < features.nr; i++)
+		strbuf_addf(&words, "%s ", features.items[i]);
+	kept = keep(in, words.data, quote_line);
+	strbuf_release(&words);
+	word_list_release(&features);
+	return kept;
+}
+
 static struct stored_result *take_case(struct reader *in, const char *name_key)
 {
 	struct stored_result *stored = xcalloc(1, sizeof(*stored));
@@ -233,6 +248,7 @@ static struct stored_result *take_case(struct reader *in, const char *name_key)
 	stored->suite.description =
 		keep(in, get_text(in, "suite_description"), sanitize_field);
 	describe_from_table(stored);
+	stored->test.features = get_features(in);
 	stored->line = in->line;
 	stored->result.entry = entry;
 	stored->result.repeat = get_count(in, "repeat", UINT32_MAX) ?: 1;

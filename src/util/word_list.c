@@ -32,6 +32,17 @@ void word_list_put(struct word_list *list, const char *word)
 		word_list_addf(list, "%s", word);
 }
 
+void word_list_put_each(struct word_list *list, const char *words)
+{
+	char *copy = xstrdup(words ?: ""), *rest = copy, *word;
+
+	while ((word = strsep(&rest, " "))) {
+		if (*word)
+			word_list_put(list, word);
+	}
+	free(copy);
+}
+
 void word_list_append(struct word_list *list, const struct word_list *more)
 {
 	for (size_t i = 0; i < more->nr; i++)

@@ -14,6 +14,8 @@ struct word_list {
 PRINTF(2, 3) char *word_list_addf(struct word_list *list, const char *fmt, ...);
 /* Adds @word unless it is there. */
 void word_list_put(struct word_list *list, const char *word);
+/* Likewise for each of @words, which spaces separate. It may be NULL. */
+void word_list_put_each(struct word_list *list, const char *words);
 bool word_list_has(const struct word_list *list, const char *word);
 void word_list_append(struct word_list *list, const struct word_list *more);
 void word_list_release(struct word_list *list);

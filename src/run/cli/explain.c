@@ -96,6 +96,7 @@ static void explain(struct strbuf *out, const struct entry *entry,
 		    const struct xfail_list *bugs)
 {
 	const struct test_case *test = entry->test;
+	struct word_list features = entry_features(entry);
 	struct strbuf text = {};
 
 	strbuf_addf(out, "%s%s %s\n", entry->index ? "\n" : "", entry->number,
@@ -107,6 +108,10 @@ static void explain(struct strbuf *out, const struct entry *entry,
 	else if (entry->script)
 		strbuf_addf(&text, "%s", entry->script);
 	add_built(out, "Source", &text);
+	for (size_t i = 0; i < features.nr; i++)
+		strbuf_addf(&text, "%s ", features.items[i]);
+	word_list_release(&features);
+	add_built(out, "Features", &text);
 	add_needs(out, entry);
 	add_settings(out, test->across);
 	add_field(out, "Kernel files", entry->suite->kernel_files);

@@ -9,6 +9,8 @@
 #include "run/plan/select.h"
 #include "util/alloc.h"
 
+/* No description holds a colon, so this can be no fragment of one. */
+#define FEATURE_PREFIX "feature:"
 #define DIGITS "0123456789"
 /* A prime, so that suites of one case spread over any number of shards. */
 #define SHARD_STRIDE 1000003ULL
@@ -44,10 +46,21 @@ static bool is_selectable(const struct entry *entry)
 	return entry->suite->number;
 }
 
+static bool has_feature(const struct entry *entry, const char *feature)
+{
+	struct word_list features = entry_features(entry);
+	const bool has = word_list_has(&features, feature);
+
+	word_list_release(&features);
+	return has;
+}
+
 bool entry_is_selected(const struct entry *entry, const char *selector)
 {
 	if (!is_selectable(entry))
 		return false;
+	if (!strncmp(selector, FEATURE_PREFIX, strlen(FEATURE_PREFIX)))
+		return has_feature(entry, selector + strlen(FEATURE_PREFIX));
 	if (entry_is_named(entry, selector))
 		return true;
 	return *selector && !is_number(selector) &&

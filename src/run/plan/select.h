@@ -8,7 +8,7 @@
 
 /* By the number or name of the case or its suite, or a glob on its name. */
 bool entry_is_named(const struct entry *entry, const char *pattern);
-/* Likewise, or by a fragment of either description. */
+/* Likewise, by "feature:NAME", or by a fragment of either description. */
 bool entry_is_selected(const struct entry *entry, const char *selector);
 /* From 1. It depends on the entry's number alone, which never changes. */
 unsigned int entry_shard(const struct entry *entry, unsigned int nr_shards);
