@@ -16,6 +16,7 @@
 #include "attempt/defer.h"
 #include "case/checks.h"
 #include "observe/lockdown.h"
+#include "perftool/active_cpus.h"
 #include "perftool/command.h"
 #include "perftool/text.h"
 #include "subject/scratch.h"
@@ -312,6 +313,7 @@ void perf_start(struct perf *perf)
 		*out = new_capture();
 	perf->stdio[STDERR_FILENO] = new_capture();
 
+	keep_cpus_active();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	perf->pid = (pid_t)MUST_SYS(fork());
 	if (!perf->pid)
