@@ -174,13 +174,23 @@ old_spelling() {
 	expect_match "unknown fault" err
 }
 
+runner_alone() {
+	need_events
+	(cd "$PROJECT" && rm -r src/explore tests/explore tests/harness tools/lab tools/measure tools/vm tools/bisect)
+	build run ARGS=3.1
+	expect_status 0
+	run "$PROJECT/runner" --explore 1
+	expect_status 129
+	expect_match 'needs the explorer, which this build lacks' err
+}
+
 check "each command of faults.md works as written" follow faults.md
 check "the tutorial compiles, runs and fails under its faults" tutorial
 check "private suites come after ours, and go again" both_build
 check "a failure in a helper names the line in the case" helper_names_the_case
 check "a crash names its setting" crash_names_the_setting
 check "a setting that the machine lacks is noted, and can be required" left_out
-check "count_of() finds a member, and no workload needs settling" passes pitfalls.group pitfalls.warm
+check "count_of() finds a member, and no workload needs warming" passes pitfalls.group pitfalls.warm
 check "a probe may load a tracepoint" tracepoint_in_probe
 check "a new file is all that a suite takes" new_file
 check "a suite's number is taken" refused "have the same number, '30'" 30 new 2 second Second
@@ -192,4 +202,5 @@ check "a description is taken" refused 'same description' 99 new 2 second \
 check "a suite brings its own workloads and BPF" own_programs
 check "a directory with no suite is refused" no_such_directory
 check "a fault is spelt by name or by number" old_spelling
+check "the runner builds and runs without the other three parts" runner_alone
 finish

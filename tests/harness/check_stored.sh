@@ -4,7 +4,7 @@
 # shellcheck source=lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
-RELEASED=$SRCDIR/tests/harness/released/results.json
+RELEASED=$SRCDIR/tests/harness/released
 
 # record FILE ARGUMENT...
 record() {
@@ -63,18 +63,20 @@ fit_to_mail() {
 	iconv -f UTF-8 -t UTF-8 out >/dev/null
 }
 
+# released_results RELEASE COUNTS
 released_results() {
-	run "$RUNNER" --merge "$RELEASED" --json new.json --tap --junit=xml
-	expect_status 0
-	expect_match '^2 Success, 0 Failed, 3 Skipped' err
+	run "$RUNNER" --merge "$RELEASED/$1.json" --json new.json --tap --junit=xml
+	expect_match "^$2\$" err
 	expect_match '^  3: Record a workload' err
-	for file in "$RELEASED" new.json; do
-		jq -Sc 'select(.status) | del(.suite_description)' "$file" | md5sum
+	expect_no_match 0xffffffff new.json
+	for file in "$RELEASED/$1.json" new.json; do
+		jq -Sc 'select(.status) | del(.suite_description)' "$file" |
+			sed 's/0xffffffff81000000/[kernel address]/g' | sort | md5sum
 	done | uniq >sums
 	expect_count 1 . sums
-	run "$RUNNER" --compare "$RELEASED" new.json
+	run "$RUNNER" --compare "$RELEASED/$1.json" new.json
 	expect_status 0
-	expect_match '2 passed, 0 failed, 1 known failures, 2 skipped' out
+	expect_match ' 1 known failures' out
 }
 
 saved_by_users() {
@@ -333,7 +335,8 @@ check "a skip that passes is listed" change 0 'Skips that became passes' need.ab
 check "an old failure is no change" same_run
 check "a new case is worse only if it fails" new_cases
 check "the text has the facts that differ, and is fit to mail" fit_to_mail
-check "the results of release bf09bf4 open whole" released_results
+check "the results of release bf09bf4 open whole" released_results bf09bf4 '2 Success, 0 Failed, 3 Skipped'
+check "and those of bd8ffc7" released_results bd8ffc7 '1 Success, 2 Failed, 2 Skipped'
 check "CRLF, a BOM, blank lines, spaces and jq make no difference" saved_by_users
 check "a file reads as far as it is whole" cut_anywhere
 check "anything else is refused, with its line" bad_files
