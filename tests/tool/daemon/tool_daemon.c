@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perf daemon starts, lists, signals and stops its recording sessions. */
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -337,7 +338,8 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_daemon), .faults = "daemon:ping-for-stop"),
 	CASE(5, signal, "perf daemon rotates a file with just the work so far",
 	     NEEDS(&need_perf_daemon),
-	     .faults = "daemon:signal-nobody script:lose-first"),
+	     .faults = "daemon:signal-nobody script:lose-first",
+	     .features = "sampling"),
 	CASE(6, lock, "perf daemon refuses to share its directory",
 	     NEEDS(&need_perf_daemon), .faults = "daemon:hide-refusal"),
 	CASE(7, background, "perf daemon detaches and logs to its directory",
@@ -345,4 +347,5 @@ static const struct test_case cases[] = {
 };
 
 SUITE(36, tool_daemon, "Run recordings under perf daemon", cases,
-      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-daemon.c");
+      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-daemon.c",
+      .features = "tool");

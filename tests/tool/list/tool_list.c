@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perf list names the events that the kernel has. */
 #include <string.h>
 
 #include "case/core.h"
@@ -183,20 +184,23 @@ static const struct test_case cases[] = {
 	CASE(2, software, "perf list names every software event",
 	     NEEDS(&need_perf_tool), .faults = "list:lose-software"),
 	CASE(3, tracepoints, "perf list names every tracepoint of the kernel",
-	     WALKS_TRACEFS, .faults = "list:lose-tracepoint"),
+	     WALKS_TRACEFS, .faults = "list:lose-tracepoint",
+	     .features = "tracepoint"),
 	CASE(4, pattern, "perf list gives just the events that match a pattern",
-	     WALKS_TRACEFS,
-	     .faults = "list:lose-tracepoint list:wider-pattern"),
+	     WALKS_TRACEFS, .faults = "list:lose-tracepoint list:wider-pattern",
+	     .features = "tracepoint"),
 	CASE(5, pmu_events, "perf list names every event of the PMUs in sysfs",
 	     NEEDS(&need_perf_tool, &need_pmu_events),
-	     .faults = "list:lose-pmu-events list:longer-names"),
+	     .faults = "list:lose-pmu-events list:longer-names",
+	     .features = "pmu"),
 	CASE(6, json, "perf list writes its events as JSON",
 	     NEEDS(&need_perf_list_output),
 	     .faults = "list:json-syntax list:json-drop-field"),
 	CASE(7, encoding, "perf list gives the kernel's id for a tracepoint",
 	     NEEDS(&need_perf_list_output, &need_tracefs),
-	     .faults = "list:wrong-id"),
+	     .faults = "list:wrong-id", .features = "tracepoint"),
 };
 
 SUITE(32, tool_list, "Compare perf list with the kernel's events", cases,
-      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-list.c");
+      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-list.c",
+      .features = "tool");

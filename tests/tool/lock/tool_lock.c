@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perf lock contention reports the waits that a workload is known to make. */
 
 #include <string.h>
 
@@ -377,9 +378,10 @@ PERF_OPTION_NEED(perf_lock_csv, "lock contention", "--field-separator");
 
 static const struct test_case cases[] = {
 	CASE(1, callers, "perf lock gives the number, time and caller of waits",
-	     LOCKS(), .faults = "lock:count lock:total lock:blank-caller"),
+	     LOCKS(), .faults = "lock:count lock:total lock:blank-caller",
+	     .features = "callchain"),
 	CASE(2, pipe, "perf lock reads its waits from a pipe", LOCKS(),
-	     .faults = "lock:count"),
+	     .faults = "lock:count", .features = "callchain"),
 	CASE(3, threads, "perf lock gives each thread its own waits", LOCKS(),
 	     .faults = "lock:one-wait lock:many-waits"),
 	CASE(4, type_filter,
@@ -388,7 +390,8 @@ static const struct test_case cases[] = {
 	     .faults = "lock:ignore:--type-filter"),
 	CASE(5, stack_filter, "perf lock keeps only the waits under a function",
 	     LOCKS(&need_perf_lock_stacks),
-	     .faults = "lock:ignore:--callstack-filter"),
+	     .faults = "lock:ignore:--callstack-filter",
+	     .features = "callchain"),
 	CASE(6, addresses, "perf lock tells two locks apart by address",
 	     LOCKS(&need_perf_lock_addresses),
 	     .faults = "lock:ignore:--lock-filter"),
@@ -396,15 +399,17 @@ static const struct test_case cases[] = {
 	     LOCKS(&need_perf_lock_csv), .faults = "lock:csv-drop-field"),
 	CASE(8, bpf_callers, "perf lock counts the waits of a caller in BPF",
 	     LOCKS(&need_host_pids, &need_perf_lock_bpf, &need_perf_lock_csv),
-	     .faults = "lock:count"),
+	     .faults = "lock:count", .features = "bpf callchain"),
 	CASE(9, bpf_threads, "perf lock counts the waits of each thread in BPF",
 	     LOCKS(&need_host_pids, &need_perf_lock_bpf,
 		   &need_perf_lock_stacks),
-	     .faults = "lock:one-wait"),
+	     .faults = "lock:one-wait", .features = "bpf"),
 	CASE(10, default_caller,
 	     "perf lock finds the caller with no option to help", LOCKS(),
-	     .faults = "lock:blank-caller lock:skip-more lock:count"),
+	     .faults = "lock:blank-caller lock:skip-more lock:count",
+	     .features = "callchain"),
 };
 
 SUITE(34, tool_lock, "Compare perf lock contention with known waits", cases,
-      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-lock.c");
+      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-lock.c",
+      .features = "tool tracepoint");

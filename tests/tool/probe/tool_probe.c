@@ -399,4 +399,4 @@ static const struct test_case cases[] = {
 };
 
 SUITE(33, tool_probe, "Check perf probe on user code", cases, .tool = TOOL_PERF,
-      .kernel_files = "tools/perf/builtin-probe.c");
+      .kernel_files = "tools/perf/builtin-probe.c", .features = "tool uprobe");

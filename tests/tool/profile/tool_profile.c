@@ -296,13 +296,16 @@ static const struct test_case cases[] = {
 	     "The profile tool shows user frames under the system call",
 	     PROFILE_NEEDS(&need_bpf), .exclusive = true,
 	     .faults =
-		     "kernel:bpf:swap-stacks kernel:bpf:reverse-stacks any:other-task"),
+		     "kernel:bpf:swap-stacks kernel:bpf:reverse-stacks any:other-task",
+	     .features = "callchain"),
 	CASE(2, kernel_only, "profile -K prints no user frames",
 	     PROFILE_NEEDS(&need_bpf), .exclusive = true,
-	     .faults = "any:ignore:-K kernel:bpf:swap-stacks"),
+	     .faults = "any:ignore:-K kernel:bpf:swap-stacks",
+	     .features = "callchain"),
 	CASE(3, user_only, "profile -U prints no kernel frames",
 	     PROFILE_NEEDS(&need_bpf), .exclusive = true,
-	     .faults = "any:ignore:-U kernel:bpf:reverse-stacks"),
+	     .faults = "any:ignore:-U kernel:bpf:reverse-stacks",
+	     .features = "callchain"),
 	CASE(4, no_leak, "The profile tool leaves none of its BPF objects",
 	     PROFILE_NEEDS(&need_bpf_ids), .exclusive = true,
 	     .faults = "kernel:bpf:outlive"),
@@ -312,10 +315,12 @@ static const struct test_case cases[] = {
 	CASE(6, target_exit,
 	     "The profile tool keeps the samples of a dead target",
 	     PROFILE_NEEDS(&need_bpf), .exclusive = true,
-	     .faults = "any:unknown-frames any:no-stacks"),
+	     .faults = "any:unknown-frames any:no-stacks",
+	     .features = "callchain"),
 };
 
 SUITE(37, tool_profile, "Check the profile tool of libbpf-tools", cases,
       .tool = TOOL_BPF_PROFILE,
       .kernel_files = "kernel/trace/bpf_trace.c "
-		      "kernel/bpf/stackmap.c");
+		      "kernel/bpf/stackmap.c",
+      .features = "bpf sampling tool");

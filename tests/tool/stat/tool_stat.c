@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perf stat prints the right counts for a known amount of work. */
 #include <string.h>
 #include <unistd.h>
 
@@ -342,7 +343,8 @@ static const struct test_case cases[] = {
 	CASE(5, output_file, "perf stat writes its counts to a file", ON_TASK,
 	     .faults = "stat:file-count"),
 	CASE(6, children, "perf stat counts children unless told not to",
-	     ON_TASK, .faults = "stat:ignore:--no-inherit"),
+	     ON_TASK, .faults = "stat:ignore:--no-inherit",
+	     .features = "inherit"),
 	CASE(7, per_thread, "perf stat gives each thread its own count",
 	     ON_TASK, ACROSS(&each_format), .faults = "stat:swap-threads"),
 	CASE(8, system_wide, "perf stat adds up the work of all CPUs",
@@ -373,7 +375,8 @@ static const struct test_case cases[] = {
 	     .faults = "stat:csv-drop-field"),
 	CASE(17, per_cgroup, "perf stat gives each cgroup its own count",
 	     NEEDS(&need_whole_proc, &need_cpu_wide, &need_cgroup),
-	     ACROSS(&each_format), .faults = "stat:text-count"),
+	     ACROSS(&each_format), .faults = "stat:text-count",
+	     .features = "cgroup"),
 	CASE(18, intervals,
 	     "perf stat puts work in the interval that it fell in", ON_TASK,
 	     ACROSS(&each_format), .faults = "stat:csv-count stat:time-stands"),
@@ -388,9 +391,10 @@ static const struct test_case cases[] = {
 	CASE(22, repeat, "perf stat gives the mean and spread of repeated runs",
 	     ON_TASK, ACROSS(&each_format), .faults = "stat:spread"),
 	CASE(23, task_clock, "perf stat shows CPU time and the CPUs utilized",
-	     ON_TASK, .faults = "stat:clock stat:text-metric"),
+	     ON_TASK, .faults = "stat:clock stat:text-metric",
+	     .features = "time"),
 	CASE(24, rate, "perf stat divides a count by the CPU time", ON_TASK,
-	     .faults = "stat:json-metric"),
+	     .faults = "stat:json-metric", .features = "time"),
 	CASE(25, ipc, "perf stat divides instructions by cycles", ON_TASK,
 	     .faults = "stat:report-metric"),
 	CASE(26, ipc_per_cpu, "perf stat divides them for each CPU",
@@ -409,8 +413,10 @@ static const struct test_case cases[] = {
 	CASE(32, bad_names, "perf stat refuses an unknown event or PMU",
 	     ON_TASK, .faults = "stat:ignore:--event stat:ignore:--cputype"),
 	CASE(33, duration, "perf stat counts the time that its command ran",
-	     ON_TASK, .faults = "stat:no-duration stat:long-duration"),
+	     ON_TASK, .faults = "stat:no-duration stat:long-duration",
+	     .features = "time"),
 };
 
 SUITE(29, tool_stat, "Compare perf stat with known work", cases,
-      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-stat.c");
+      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-stat.c",
+      .features = "counting tool");

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perf trace shows the system calls that a workload is known to make. */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -291,11 +292,12 @@ static const struct test_case cases[] = {
 	CASE(7, strings, "perf trace reads a path name through BPF",
 	     TRACING(&need_syscall_tracepoints, &need_perf_skeletons),
 	     .tracepoints = RAW_SYSCALLS, .exclusive = true,
-	     .faults = "trace:blank-string"),
+	     .faults = "trace:blank-string", .features = "bpf"),
 	CASE(8, pid_result, "perf trace shows a result that is a process id",
 	     TRACING(&need_syscall_tracepoints), .tracepoints = RAW_SYSCALLS,
 	     .faults = "trace:wrong-result"),
 };
 
 SUITE(35, tool_trace, "Compare perf trace with known system calls", cases,
-      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-trace.c");
+      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-trace.c",
+      .features = "tool tracepoint");
