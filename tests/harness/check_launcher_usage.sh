@@ -132,6 +132,10 @@ dies() {
 	expect_match 'the guest stopped' out.html
 	run "$RUNNER" --merge out.json
 	expect_match " $2 - the guest stopped" err
+	# An older failure of another kind is no excuse.
+	sed 's/"cut_off[^"]*"/"check"/g' out.json >old.json
+	run "$RUNNER" --compare old.json out.json
+	expect_match " $2 \(fail -> fail\)" out
 }
 
 # The mock make ends a recursion that would otherwise fill the memory.

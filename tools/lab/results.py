@@ -41,7 +41,9 @@ def unfinished(records: list[Record]) -> list[Record]:
 
 def with_death(records: list[Record], reason: str) -> list[Record]:
     """A run that was cut off, where the running cases failed, or else the guest itself."""
-    failures = [{"name": start["started"], "status": "Failed", "attempts": 1, "reason": reason}
+    failure = {"status": "Failed", "attempts": 1, "reason": reason, "kind": "cut_off",
+               "signature": "cut_off: " + re.sub(r"\d+", "N", reason)}
+    failures = [{"name": start["started"]} | failure
                 | {key: start[key] for key in start if key not in ("started", "suspect")}
                 for start in unfinished(records) or [{"started": "guest"}]]
     records = records or [{"format": 1, "machine": {}}]

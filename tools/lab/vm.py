@@ -186,9 +186,9 @@ class Launch:
             boot = machine.boot(show_output=not self.options.resume)
             self.consoles += boot.console
             # A dying guest may not even repeat what it was given.
-            heard = results.parse(boot.json)
-            advanced = results.progress(heard) > results.progress(results.parse(self.json))
-            if heard and (advanced or boot.status is not None):
+            heard, given = results.parse(boot.json), results.parse(self.json)
+            advanced = results.progress(heard) > results.progress(given)
+            if heard and (advanced or len(heard) > len(given) or boot.status is not None):
                 self.json = results.encode(heard)
                 if self.resumed:
                     self.outputs["--resume"].replace(self.json)

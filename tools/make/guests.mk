@@ -36,7 +36,8 @@ $(FOREIGN_ARCHES:%=guest-%): guest-%:
 check_guests = $(TEST_ENV) ARGS=$(call quote,$(ARGS)) KNOWN_FAILURES=$(KNOWN_FAILURES) \
 	PYTHONPATH=tools $(PYTHON) -B tools/measure/check_guests.py
 
-check-vm: have-vm $(if $(GUESTS),,have-cross have-ports) $(RUNNER) $(BUILD)/fixtures/profile
+check-vm: have-vm $(if $(GUESTS),,have-cross have-ports) $(RUNNER) $(BUILD)/fixtures/profile \
+	$(BUILD)/programs/neighbour
 	+$(Q)PERF=$(call quote,$(or $(PERF),$(DEFAULT_PERF))) $(check_guests) $(foreach name,$(GUESTS),'$(name)')
 
 # Unoptimised, and so in directories of its own. The decoder also runs big-endian.
@@ -55,5 +56,5 @@ check-cross: $(CROSS_ARCHES)
 DEFAULT_PERF = $(firstword $(wildcard $(abspath $(call perf_of,$(OLDEST_SERIES)))) /usr/bin/perf)
 
 kernels-doc: | $(filter check-vm,$(GOALS))
-	$(Q)$(PYTHON) -B tools/measure/kernels.py $(BUILD)/guests >$(BUILD)/guests/kernels.md
+	$(Q)PYTHONPATH=tools $(PYTHON) -B tools/measure/kernels.py $(BUILD)/guests >$(BUILD)/guests/kernels.md
 	$(Q)mv $(BUILD)/guests/kernels.md Documentation/kernels.md

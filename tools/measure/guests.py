@@ -3,6 +3,8 @@
 
 from dataclasses import dataclass, replace
 
+from lab.host import BUILD
+
 
 @dataclass(frozen=True)
 class Guest:
@@ -50,6 +52,9 @@ HYBRID = """cd /sys/bus/event_source/devices && type=$(cat armv8*/type) && mount
     cd "$PWD" && for cpu in 0 1; do
         mkdir kind$cpu && echo $type >kind$cpu/type && echo $cpu >kind$cpu/cpus
     done && cd /tmp && RUN"""
+NEIGHBOURS = """mount -t tracefs none /sys/kernel/tracing && id() { cat /sys/kernel/tracing/events/$1/id; } &&
+    neighbour drop-hits=$(id syscalls/sys_enter_write) neighbour drop-hits=$(id sched/sched_switch) \\
+    neighbour keep-hits=$(id raw_syscalls/sys_enter) RUN"""
 
 
 def debian(arch: str, kernel: str, lacks: str) -> Guest:
@@ -108,6 +113,9 @@ SETTINGS = [
     # ftrace must have survived, once it is enabled again.
     Guest("ftrace-off", "--sysctl kernel.ftrace_enabled=0", cause="ftrace_enabled is 0",
           shell="RUN && sysctl kernel.ftrace_enabled=1 && runner --require kprobes,function_graph kprobe ftrace"),
+    # Another process has BPF that drops every hit of two tracepoints, and keeps those of a third.
+    Guest("neighbour", f"--file {BUILD}/programs/neighbour:/bin/neighbour",
+          shell=NEIGHBOURS, cause="another process has BPF", passes="syscall.totals", skips="tracepoint.count"),
     Guest("highres-off", "--append highres=off", lacks=ADAPTS),
     Guest("nohz-full", "--append 'nohz_full=1 rcu_nocbs=0-1'", lacks=ADAPTS),
     Guest("short-chains", "--sysctl kernel.perf_event_max_stack=2", cause="cuts call chains"),
