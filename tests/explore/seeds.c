@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A few of the explorer's sequences, the same in every run. */
+/*
+ * The kernel agrees with a model of perf events over random sequences of
+ * calls. The seeds are fixed, so each run makes the same calls.
+ */
 #include <sched.h>
 #include <string.h>
 
@@ -156,21 +159,25 @@ static const struct test_case cases[] = {
 	CASE(2, tracepoints, "Calls on tracepoints do what the model says",
 	     NEEDS(&need_proc, &need_syscall_tracepoints),
 	     .tracepoints = SCENE_TRACEPOINT,
-	     .faults = "thin:SAMPLE ioctl:DISABLE"),
+	     .faults = "thin:SAMPLE ioctl:DISABLE", .features = "tracepoint"),
 	CASE(3, watchpoints, "Calls on watchpoints do what the model says",
 	     NEEDS(&need_proc, &need_two_breakpoints),
-	     .faults = "period:double ioctl:MODIFY_ATTRIBUTES"),
+	     .faults = "period:double ioctl:MODIFY_ATTRIBUTES",
+	     .features = "breakpoint"),
 	CASE(4, cgroups,
 	     "Calls on the events of cgroups do what the model says",
 	     NEEDS(&need_cgroup_events, &need_syscall_tracepoints),
-	     .tracepoints = SCENE_TRACEPOINT, .faults = "count:half"),
+	     .tracepoints = SCENE_TRACEPOINT, .faults = "count:half",
+	     .features = "cgroup"),
 	CASE(5, counters,
 	     "Calls on the test PMU's events do what the model says",
-	     NEEDS(&need_test_pmu), .faults = "count:plus-one"),
+	     NEEDS(&need_test_pmu), .faults = "count:plus-one",
+	     .features = "multiplex pmu"),
 };
 
-SUITE(54, model, "Follow the model through sequences of calls", cases,
+SUITE(54, model, "Compare random sequences of calls with a model", cases,
       .kernel_files = "kernel/events/core.c "
 		      "kernel/events/ring_buffer.c "
 		      "kernel/events/hw_breakpoint.c "
-		      "kernel/trace/trace_event_perf.c");
+		      "kernel/trace/trace_event_perf.c",
+      .features = "counting exec group inherit ioctl");

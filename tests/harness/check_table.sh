@@ -16,6 +16,10 @@ none() {
 
 twice='group_by(.) | .[] | select(length > 1)'
 suites='(group_by(.suite_number) | map(.[0]))'
+features='attr aux bpf branch breakpoint callchain cgroup counting exec filter
+	frequency ftrace group hotplug inherit ioctl kprobe multiplex open
+	permission pmu ring sampling sideband sigtrap sysctl throttle time tool
+	tracepoint uprobe'
 
 check "suites and cases are numbered from 1 without a gap" none \
 	'[.[].number] as $actual
@@ -32,4 +36,8 @@ check "descriptions hold no colon and no verdict" none \
 	| select(test(":|^$|[^ -~]|\\b(Ok|FAILED|Skip)\\b"))'
 check "the name of a need fits the journal and --require" none \
 	'.[].needs[] | select(test("^[a-z0-9_]{1,31}$") | not)'
+check "every case has a feature" none '.[] | select(.features | not) | .name'
+check "the features in use are those of the vocabulary" none \
+	"([.[].features[]?] | unique) as \$used
+	| [\"$features\" | scan(\"[a-z]+\")] | (\$used - .) + (. - \$used) | .[]"
 finish

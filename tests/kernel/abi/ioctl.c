@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The calls that steer an open event. */
+/* The ioctls and prctls that control an open event. */
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <time.h>
@@ -320,37 +320,47 @@ static void test_prctl(void)
 
 static const struct test_case cases[] = {
 	CASE(1, enable_disable, "DISABLE holds a count, and ENABLE resumes it",
-	     NEEDS(&need_perf_events), .faults = "ioctl:ENABLE ioctl:DISABLE"),
+	     NEEDS(&need_perf_events), .faults = "ioctl:ENABLE ioctl:DISABLE",
+	     .features = "counting"),
 	CASE(2, reset, "RESET clears the count and keeps the times",
-	     NEEDS(&need_perf_events), .faults = "ioctl:RESET"),
+	     NEEDS(&need_perf_events), .faults = "ioctl:RESET",
+	     .features = "counting time"),
 	CASE(3, leader_and_member,
 	     "A leader switches its group, and a member only itself",
-	     NEEDS(&need_perf_events), .faults = "open:group ioctl:DISABLE"),
+	     NEEDS(&need_perf_events), .faults = "open:group ioctl:DISABLE",
+	     .features = "counting group"),
 	CASE(4, group_flag, "The group flag takes an ioctl to every member",
-	     NEEDS(&need_perf_events),
-	     .faults = "ioctl:FLAG_GROUP ioctl:RESET"),
+	     NEEDS(&need_perf_events), .faults = "ioctl:FLAG_GROUP ioctl:RESET",
+	     .features = "counting group"),
 	CASE(5, refresh, "REFRESH enables an event for so many overflows",
-	     NEEDS(&need_perf_events), .faults = "ioctl:REFRESH period:double"),
+	     NEEDS(&need_perf_events), .faults = "ioctl:REFRESH period:double",
+	     .features = "sampling"),
 	CASE(6, period, "PERIOD takes effect before the next overflow",
-	     NEEDS(&need_perf_events), .faults = "ioctl:PERIOD"),
+	     NEEDS(&need_perf_events), .faults = "ioctl:PERIOD",
+	     .features = "sampling"),
 	CASE(7, id, "The ID ioctl agrees with reads and samples",
-	     NEEDS(&need_perf_events), .faults = "ioctl:ID read:id alter:id"),
+	     NEEDS(&need_perf_events), .faults = "ioctl:ID read:id alter:id",
+	     .features = "group sampling"),
 	CASE(8, set_output, "SET_OUTPUT sends samples to another event's ring",
-	     NEEDS(&need_perf_events), .faults = "ioctl:SET_OUTPUT alter:id"),
+	     NEEDS(&need_perf_events), .faults = "ioctl:SET_OUTPUT alter:id",
+	     .features = "ring"),
 	CASE(9, bad_output, "SET_OUTPUT refuses a ring that does not match",
 	     NEEDS(&need_perf_events),
 	     .faults = "ioctl:SET_OUTPUT attr:write_backward attr:use_clockid "
-		       "open:cpu open:pid"),
+		       "open:cpu open:pid",
+	     .features = "ring"),
 	CASE(10, pause_output, "PAUSE_OUTPUT discards samples as lost",
 	     NEEDS(&need_perf_events),
-	     .faults = "ioctl:PAUSE_OUTPUT alter:lost.nr"),
+	     .faults = "ioctl:PAUSE_OUTPUT alter:lost.nr", .features = "ring"),
 	CASE(11, errors, "Ioctls that make no sense give the right error",
 	     NEEDS(&need_perf_events),
 	     .faults = "errno:ENOTTY errno:EFAULT errno:EINVAL errno:EBADF "
-		       "ioctl:MODIFY_ATTRIBUTES"),
+		       "ioctl:MODIFY_ATTRIBUTES",
+	     .features = "inherit"),
 	CASE(12, prctl, "prctl switches the events that the caller opened",
-	     NEEDS(&need_perf_events), .faults = "prctl:DISABLE prctl:ENABLE"),
+	     NEEDS(&need_perf_events), .faults = "prctl:DISABLE prctl:ENABLE",
+	     .features = "group"),
 };
 
-SUITE(22, ioctl, "Steer events with ioctl and prctl", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(22, ioctl, "Control events with ioctl and prctl", cases,
+      .kernel_files = "kernel/events/core.c", .features = "ioctl");

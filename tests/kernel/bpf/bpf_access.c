@@ -143,21 +143,26 @@ static void test_sampler(void)
 static const struct test_case cases[] = {
 	CASE(1, reading, "BPF reads only an event that is running where it is",
 	     NEEDS(&need_bpf, &need_cpu_wide, &need_two_cpus, &need_fine_clock),
-	     .faults = "helper:perf_event_read attr:pinned attr:inherit"),
+	     .faults = "helper:perf_event_read attr:pinned attr:inherit",
+	     .features = "counting inherit"),
 	CASE(2, packet, "BPF output carries a packet after the program's data",
 	     NEEDS(&need_bpf),
-	     .faults = "helper:perf_event_output alter:sample.raw"),
+	     .faults = "helper:perf_event_output alter:sample.raw",
+	     .features = "ring"),
 	CASE(3, tracepoint,
 	     "BPF that fits a tracepoint decides what its event counts",
 	     NEEDS(&need_bpf, &need_tracepoints, &need_proc),
 	     .tracepoints = RENAME_TRACEPOINT,
-	     .faults = "ioctl:SET_BPF count:plus-one"),
+	     .faults = "ioctl:SET_BPF count:plus-one",
+	     .features = "ioctl tracepoint"),
 	CASE(4, sampler, "A sampler takes one BPF program, of its own type",
 	     NEEDS(&need_bpf, &need_proc),
-	     .faults = "ioctl:SET_BPF errno:EEXIST"),
+	     .faults = "ioctl:SET_BPF errno:EEXIST",
+	     .features = "ioctl sampling"),
 };
 
 SUITE(50, bpf_access, "Give BPF access to events", cases,
       .kernel_files = "kernel/trace/bpf_trace.c "
 		      "kernel/bpf/arraymap.c "
-		      "kernel/events/core.c");
+		      "kernel/events/core.c",
+      .features = "bpf");

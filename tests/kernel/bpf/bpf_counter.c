@@ -203,7 +203,8 @@ static const struct test_case cases[] = {
 	CASE(2, clock, "BPF reads a clock with its enabled and running times",
 	     NEEDS(&need_bpf, &need_cpu_wide, &need_proc, &need_fine_clock),
 	     .exclusive = true,
-	     .faults = "helper:perf_event_read_value attr:config=PAGE_FAULTS"),
+	     .faults = "helper:perf_event_read_value attr:config=PAGE_FAULTS",
+	     .features = "time"),
 	CASE(3, remote_read, "BPF reads the counter of another CPU on demand",
 	     NEEDS(&need_bpf, &need_cpu_wide, &need_two_cpus, &need_proc),
 	     .faults = "bpf:any-cpu helper:perf_event_read_value"),
@@ -212,15 +213,18 @@ static const struct test_case cases[] = {
 		   &need_cgroup_switches),
 	     .exclusive = true,
 	     .faults =
-		     "helper:get_current_cgroup_id helper:perf_event_read_value"),
+		     "helper:get_current_cgroup_id helper:perf_event_read_value",
+	     .features = "cgroup"),
 	CASE(5, cgroup_cpu_list, "BPF counts a cgroup only on the chosen CPUs",
 	     NEEDS(&need_bpf, &need_cpu_wide, &need_two_cpus, &need_cgroup,
 		   &need_cgroup_switches),
 	     .exclusive = true,
-	     .faults = "cpu:first helper:get_current_cgroup_id"),
+	     .faults = "cpu:first helper:get_current_cgroup_id",
+	     .features = "cgroup"),
 };
 
 SUITE(15, bpf_counter, "Count with BPF", cases,
       .kernel_files = "kernel/trace/bpf_trace.c "
 		      "kernel/bpf/arraymap.c "
-		      "kernel/events/core.c");
+		      "kernel/events/core.c",
+      .features = "bpf counting");

@@ -437,10 +437,12 @@ static const struct test_case cases[] = {
 	     .faults = "helper:get_attach_cookie bpf:keep-all period:double"),
 	CASE(5, cgroup, "A BPF filter keeps the samples of one cgroup",
 	     NEEDS(&need_bpf_sample_data, &need_bpf_jit, &need_cgroup),
-	     .faults = "bpf:keep-all attr:sample_type-CGROUP"),
+	     .faults = "bpf:keep-all attr:sample_type-CGROUP",
+	     .features = "cgroup"),
 	CASE(6, inherit, "Inherited events keep the BPF filter",
 	     NEEDS(&need_bpf, &need_proc),
-	     .faults = "bpf:keep-all bpf:drop-all period:double"),
+	     .faults = "bpf:keep-all bpf:drop-all period:double",
+	     .features = "inherit"),
 	CASE(7, detach, "Closing the BPF link lets every sample through",
 	     NEEDS(&need_bpf, &need_proc, &need_bpf_perf_links),
 	     .faults = "bpf:sticky-link bpf:keep-all"),
@@ -448,4 +450,5 @@ static const struct test_case cases[] = {
 
 SUITE(14, bpf_filter, "Filter samples with BPF", cases,
       .kernel_files = "kernel/events/core.c "
-		      "kernel/trace/bpf_trace.c");
+		      "kernel/trace/bpf_trace.c",
+      .features = "bpf filter sampling");

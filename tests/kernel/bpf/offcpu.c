@@ -246,8 +246,8 @@ static const struct test_case cases[] = {
 	     "A long sleep is sent at once through BPF output",
 	     NEEDS(&need_switch_state, &need_call_chains, &need_cpu_wide,
 		   &need_proc),
-	     SWITCH_HELD,
-	     .faults = "alter:sample.raw helper:perf_event_output"),
+	     SWITCH_HELD, .faults = "alter:sample.raw helper:perf_event_output",
+	     .features = "ring"),
 	CASE(4, below_threshold,
 	     "A short sleep appears only in the off-CPU totals",
 	     NEEDS(&need_switch_state, &need_call_chains, &need_cpu_wide,
@@ -257,10 +257,12 @@ static const struct test_case cases[] = {
 	CASE(5, stack,
 	     "The stack at a scheduler switch shows where a task sleeps",
 	     NEEDS(&need_switch_state, &need_call_chains, &need_proc),
-	     SWITCH_HELD, .faults = "bpf:swap-stacks bpf:reverse-stacks"),
+	     SWITCH_HELD, .faults = "bpf:swap-stacks bpf:reverse-stacks",
+	     .features = "callchain"),
 };
 
 SUITE(9, offcpu, "Off-CPU time", cases,
       .kernel_files = "kernel/sched/core.c "
 		      "kernel/trace/bpf_trace.c "
-		      "kernel/bpf/stackmap.c");
+		      "kernel/bpf/stackmap.c",
+      .features = "bpf tracepoint");

@@ -212,13 +212,15 @@ static void test_target_exit(void)
 static const struct test_case cases[] = {
 	CASE(1, stacks, "A BPF profile shows user frames under the system call",
 	     NEEDS(&need_bpf, &need_kallsyms, &need_call_chains),
-	     .faults = "bpf:swap-stacks bpf:reverse-stacks"),
+	     .faults = "bpf:swap-stacks bpf:reverse-stacks",
+	     .features = "callchain"),
 	CASE(2, kernel_only, "A kernel-only BPF profile has no user frames",
 	     NEEDS(&need_bpf, &need_kallsyms, &need_call_chains),
-	     .faults = "bpf:swap-stacks"),
+	     .faults = "bpf:swap-stacks", .features = "callchain"),
 	CASE(3, user_only, "A user-only BPF profile has no kernel frames",
 	     NEEDS(&need_bpf, &need_proc, &need_call_chains),
-	     .faults = "bpf:swap-stacks bpf:reverse-stacks"),
+	     .faults = "bpf:swap-stacks bpf:reverse-stacks",
+	     .features = "callchain"),
 	CASE(4, no_leak, "Closing a BPF profiler frees all that it made",
 	     NEEDS(&need_bpf_ids, &need_proc, &need_call_chains),
 	     .faults = "bpf:leak"),
@@ -228,10 +230,11 @@ static const struct test_case cases[] = {
 	CASE(6, target_exit,
 	     "BPF stacks still resolve after their target exits",
 	     NEEDS(&need_bpf, &need_proc, &need_call_chains),
-	     .faults = "bpf:reverse-stacks"),
+	     .faults = "bpf:reverse-stacks", .features = "callchain"),
 };
 
 SUITE(1, profile, "Profile stacks with BPF", cases,
       .kernel_files = "kernel/events/core.c "
 		      "kernel/events/callchain.c "
-		      "kernel/bpf/stackmap.c");
+		      "kernel/bpf/stackmap.c",
+      .features = "bpf sampling");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Groups whose members come, go and wait for their leader. */
+/* Event groups stay correct as members are added, closed and inherited. */
 #include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -322,37 +322,45 @@ static const struct test_case cases[] = {
 	CASE(1, closing,
 	     "Whichever member is closed, the others go on counting",
 	     NEEDS(&need_perf_events), ACROSS(&each_target, &in_child, &closed),
-	     .faults = "open:group count:half"),
+	     .faults = "open:group count:half",
+	     .features = "cgroup counting inherit"),
 	CASE(2, times,
 	     "A member keeps time with its leader until it is disabled",
 	     NEEDS(&need_perf_events, &need_fine_clock),
 	     ACROSS(&each_target, &in_child),
-	     .faults = "open:group ioctl:DISABLE"),
+	     .faults = "open:group ioctl:DISABLE",
+	     .features = "cgroup inherit ioctl time"),
 	CASE(3, late_member,
 	     "A member that joins late is inherited only by later children",
-	     NEEDS(&need_perf_events), .faults = "attr:inherit"),
+	     NEEDS(&need_perf_events), .faults = "attr:inherit",
+	     .features = "counting inherit"),
 	CASE(4, exec,
 	     "One exec starts a leader or a member, and the next does not",
 	     NEEDS(&need_proc), ACROSS(&waits_for_exec, &in_child),
-	     .faults = "attr:enable_on_exec ioctl:DISABLE"),
+	     .faults = "attr:enable_on_exec ioctl:DISABLE",
+	     .features = "counting exec inherit"),
 	CASE(5, swapped_leader,
 	     "A member can join while a child of its task runs",
-	     NEEDS(&need_proc, &need_two_cpus), .faults = "open:pid"),
+	     NEEDS(&need_proc, &need_two_cpus), .faults = "open:pid",
+	     .features = "counting inherit"),
 	CASE(6, lost, "A group read gives the samples that were lost",
-	     NEEDS(&need_lost_count), ACROSS(&in_child), .faults = "read:lost"),
+	     NEEDS(&need_lost_count), ACROSS(&in_child), .faults = "read:lost",
+	     .features = "inherit ring sampling"),
 	CASE(7, size, "A group grows until a read of it would pass 16 KB",
 	     NEEDS(&need_large_groups), ACROSS(&group_reader),
-	     .faults = "errno:E2BIG open:group"),
+	     .faults = "errno:E2BIG open:group", .features = "counting"),
 	CASE(8, sample_read,
 	     "A sample of a leader or a member has fresh counts and times",
 	     NEEDS(&need_perf_events, &need_fine_clock),
 	     ACROSS(&sampler, &whole_group, &own_target),
-	     .faults = "alter:sample.read period:double"),
+	     .faults = "alter:sample.read period:double",
+	     .features = "cgroup sampling time"),
 	CASE(9, unlike_child,
 	     "A group cannot be read while a child has other members",
 	     NEEDS(&need_perf_events), .fixed_by = "32671e3799ca",
-	     .fixed_in = "6.6", .faults = "errno:ECHILD attr:inherit"),
+	     .fixed_in = "6.6", .faults = "errno:ECHILD attr:inherit",
+	     .features = "counting inherit"),
 };
 
-SUITE(46, groups, "Change a group that is at work", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(46, groups, "Change the members of an active event group", cases,
+      .kernel_files = "kernel/events/core.c", .features = "group");

@@ -238,21 +238,23 @@ static const struct test_case cases[] = {
 	     ACROSS(&each_software_source, &start, &pinned),
 	     .tracepoints = SCENE_TRACEPOINT,
 	     .faults =
-		     "read:time_running ioctl:DISABLE attr:enable_on_exec prctl:ENABLE"),
+		     "read:time_running ioctl:DISABLE attr:enable_on_exec prctl:ENABLE",
+	     .features = "exec group ioctl tracepoint"),
 	CASE(2, clocks,
 	     "However a clock starts, it counts and runs for its task's work",
 	     NEEDS(&need_perf_events, &need_fine_clock),
 	     ACROSS(&each_clock, &start),
-	     .faults = "count:zero read:time_enabled"),
+	     .faults = "count:zero read:time_enabled",
+	     .features = "counting exec group ioctl"),
 	CASE(3, targets,
 	     "An event keeps time with what it watches, and with nothing else",
 	     NEEDS(&need_proc, &need_fine_clock), ACROSS(&each_target),
-	     .faults = "open:pid read:time_enabled"),
+	     .faults = "open:pid read:time_enabled", .features = "cgroup"),
 	CASE(4, cycles,
 	     "The control page turns the CPU's counter into the time of samples",
 	     NEEDS(&need_user_time, &need_proc, &need_fine_clock),
-	     .faults = "alter:time=1"),
+	     .faults = "alter:time=1", .features = "ring"),
 };
 
 SUITE(38, timekeeping, "Keep enabled and running times", cases,
-      .kernel_files = "kernel/events/core.c");
+      .kernel_files = "kernel/events/core.c", .features = "time");

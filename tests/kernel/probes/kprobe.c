@@ -226,7 +226,8 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_kprobes), .faults = "count:plus-one open:pid"),
 	CASE(2, return, "A kretprobe samples the register of each result",
 	     NEEDS(&need_kprobes),
-	     .faults = "attr:config alter:sample.regs_intr"),
+	     .faults = "attr:config alter:sample.regs_intr",
+	     .features = "sampling"),
 	CASE(3, twice, "Kprobes by name and by address share one place",
 	     ACROSS(&empty_name), NEEDS(&need_kprobes, &need_kallsyms),
 	     .faults = "count:half attr:config1 attr:config2"),
@@ -248,10 +249,12 @@ static const struct test_case cases[] = {
 	CASE(8, bpf,
 	     "BPF on a kprobe is listed, and decides what its event counts",
 	     NEEDS(&need_kprobes, &need_bpf, &need_proc), ACROSS(&named),
-	     .faults = "ioctl:SET_BPF ioctl:QUERY_BPF count:plus-one"),
+	     .faults = "ioctl:SET_BPF ioctl:QUERY_BPF count:plus-one",
+	     .features = "bpf"),
 };
 
 SUITE(11, kprobe, "Probe kernel functions", cases,
       .kernel_files = "kernel/trace/trace_kprobe.c "
 		      "kernel/kprobes.c "
-		      "kernel/trace/trace_event_perf.c");
+		      "kernel/trace/trace_event_perf.c",
+      .features = "kprobe");

@@ -96,5 +96,5 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_events), .faults = "attr:freq"),
 };
 
-SUITE(53, frequency, "Steer a period towards a frequency", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(53, frequency, "Adjust the period to reach a frequency", cases,
+      .kernel_files = "kernel/events/core.c", .features = "frequency sampling");

@@ -271,10 +271,11 @@ static const struct test_case cases[] = {
 	CASE(1, spinning,
 	     "A hang profile shows the spinning and the blocked thread",
 	     NEEDS(&need_task_state, &need_call_chains),
-	     .faults = "alter:sample.callchain period:double"),
+	     .faults = "alter:sample.callchain period:double",
+	     .features = "callchain"),
 	CASE(2, blocked, "A hang profile shows where a blocked process waits",
 	     NEEDS(&need_task_state, &need_scratch, &need_port),
-	     .faults = "refuse:cpu-clock"),
+	     .faults = "refuse:cpu-clock", .features = "callchain"),
 	CASE(3, vanished, "A hang profile copes with a target that vanishes",
 	     NEEDS(&need_proc), .faults = "errno:ESRCH"),
 	CASE(4, zipped, "A large hang profile is zipped and reads back",
@@ -284,4 +285,5 @@ static const struct test_case cases[] = {
 
 SUITE(4, hang, "Profile a hung test", cases,
       .kernel_files = "kernel/events/core.c "
-		      "kernel/events/callchain.c");
+		      "kernel/events/callchain.c",
+      .features = "sampling");

@@ -451,7 +451,8 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_events), .faults = "period:double"),
 	CASE(2, published_count, "The control page holds the count and times",
 	     NEEDS(&need_perf_events),
-	     .faults = "attr:config=DUMMY read:time_enabled read:time_running"),
+	     .faults = "attr:config=DUMMY read:time_enabled read:time_running",
+	     .features = "counting time"),
 	CASE(3, wrap, "Records stay whole and in order as the ring wraps",
 	     NEEDS(&need_perf_events),
 	     .faults = "alter:sample.addr thin:SAMPLE"),
@@ -466,7 +467,8 @@ static const struct test_case cases[] = {
 	CASE(7, overwrite, "A read-only ring overwrites its oldest records",
 	     NEEDS(&need_perf_events), .faults = "attr:write_backward=1"),
 	CASE(8, bad_mappings, "Rings of the wrong size or kind are refused",
-	     NEEDS(&need_perf_events), .faults = "errno:EINVAL attr:inherit"),
+	     NEEDS(&need_perf_events), .faults = "errno:EINVAL attr:inherit",
+	     .features = "inherit"),
 	CASE(9, wakeup_events, "A ring is readable after each wakeup_events",
 	     NEEDS(&need_perf_events), .faults = "attr:wakeup_events poll:IN"),
 	CASE(10, watermark, "A ring is readable past each watermark",
@@ -478,7 +480,8 @@ static const struct test_case cases[] = {
 	CASE(12, epoll, "Samples and an exit wake a waiter in epoll",
 	     NEEDS(&need_perf_events), .faults = "attr:wakeup_events=1"),
 	CASE(13, hang_up, "An event hangs up when its last task exits",
-	     NEEDS(&need_perf_events), .faults = "poll:HUP attr:inherit"),
+	     NEEDS(&need_perf_events), .faults = "poll:HUP attr:inherit",
+	     .features = "inherit"),
 	CASE(14, fasync, "Each overflow signals the owner of the descriptor",
 	     NEEDS(&need_perf_events, &need_queued_signals),
 	     .faults = "siginfo:code siginfo:fd"),
@@ -486,9 +489,11 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_tracepoints, &need_throttling),
 	     .tracepoints = RUNTIME_TRACEPOINT,
 	     .faults = "drop:THROTTLE drop:UNTHROTTLE alter:throttle.id "
-		       "alter:throttle.stream_id alter:THROTTLE.throttle.time"),
+		       "alter:throttle.stream_id alter:THROTTLE.throttle.time",
+	     .features = "throttle"),
 };
 
 SUITE(13, ring, "Read the ring buffer", cases,
       .kernel_files = "kernel/events/ring_buffer.c "
-		      "kernel/events/core.c");
+		      "kernel/events/core.c",
+      .features = "ring");

@@ -398,7 +398,7 @@ static const struct test_case cases[] = {
 		       "attr:sample_type-IP attr:sample_type-TID"),
 	CASE(2, time, "A sample bears the time of its event",
 	     NEEDS(&need_perf_events),
-	     .faults = "alter:time attr:sample_type-TIME"),
+	     .faults = "alter:time attr:sample_type-TIME", .features = "time"),
 	CASE(3, addr, "Data addresses hit the two fields of a global",
 	     NEEDS(&need_perf_events),
 	     .faults = "alter:sample.addr attr:sample_type-ADDR"),
@@ -407,10 +407,11 @@ static const struct test_case cases[] = {
 	     .faults = "alter:cpu attr:sample_type-CPU"),
 	CASE(5, read, "A sample carries the count, times and id of its event",
 	     NEEDS(&need_perf_events),
-	     .faults = "alter:sample.read attr:sample_type-READ"),
+	     .faults = "alter:sample.read attr:sample_type-READ",
+	     .features = "time"),
 	CASE(6, read_group, "A leader's sample carries the counts of its group",
-	     NEEDS(&need_perf_events),
-	     .faults = "alter:sample.read open:group"),
+	     NEEDS(&need_perf_events), .faults = "alter:sample.read open:group",
+	     .features = "group"),
 	CASE(7, regs_user, "A sample carries the user registers",
 	     NEEDS(&need_proc, &need_port),
 	     .faults = "alter:sample.regs_user attr:sample_type-REGS_USER "
@@ -449,13 +450,14 @@ static const struct test_case cases[] = {
 		       "attr:sample_type-AUX attr:sample_type-WEIGHT_STRUCT"),
 	CASE(15, layout, "Fields keep their order when all are asked for",
 	     NEEDS(&need_perf_events, &need_call_chains),
-	     .faults =
-		     "alter:identifier alter:id alter:stream_id "
-		     "alter:sample.period attr:sample_type-CALLCHAIN "
-		     "attr:sample_type-ID attr:sample_type-PERIOD "
-		     "attr:sample_type-STREAM_ID attr:sample_type-IDENTIFIER"),
+	     .faults = "alter:identifier alter:id alter:stream_id "
+		       "alter:sample.period attr:sample_type-CALLCHAIN "
+		       "attr:sample_type-ID attr:sample_type-PERIOD "
+		       "attr:sample_type-STREAM_ID attr:sample_type-IDENTIFIER",
+	     .features = "callchain"),
 };
 
 SUITE(20, sample, "Fill the fields of a sample", cases,
       .kernel_files = "kernel/events/core.c "
-		      "kernel/events/callchain.c");
+		      "kernel/events/callchain.c",
+      .features = "sampling");

@@ -138,18 +138,23 @@ static const struct test_case cases[] = {
 		       "siginfo:addr siginfo:perf_type"),
 	CASE(2, watchpoint, "A watchpoint sends SIGTRAP with its current data",
 	     NEEDS(&need_watchpoint_signals), ACROSS(&in_child),
-	     .faults = "siginfo:addr ioctl:MODIFY_ATTRIBUTES"),
+	     .faults = "siginfo:addr ioctl:MODIFY_ATTRIBUTES",
+	     .features = "breakpoint inherit ioctl"),
 	CASE(3, threads, "SIGTRAP goes to the thread that overflowed",
-	     NEEDS(&need_sigtrap), .faults = "attr:sigtrap siginfo:thin"),
+	     NEEDS(&need_sigtrap), .faults = "attr:sigtrap siginfo:thin",
+	     .features = "inherit"),
 	CASE(4, blocked, "A blocked SIGTRAP comes later, marked as late",
 	     NEEDS(&need_sigtrap), .faults = "siginfo:perf_flags"),
 	CASE(5, exec, "No SIGTRAP follows a task through an exec",
-	     NEEDS(&need_sigtrap, &need_proc), .faults = "attr:sigtrap"),
+	     NEEDS(&need_sigtrap, &need_proc), .faults = "attr:sigtrap",
+	     .features = "exec"),
 	CASE(6, invalid, "sigtrap needs remove_on_exec and a task",
 	     NEEDS(&need_perf_events, &need_sigtrap_bit),
-	     .faults = "attr:sigtrap attr:remove_on_exec=1"),
+	     .faults = "attr:sigtrap attr:remove_on_exec=1",
+	     .features = "attr exec"),
 };
 
 SUITE(25, sigtrap, "Send SIGTRAP on overflow", cases,
       .kernel_files = "kernel/events/core.c "
-		      "kernel/signal.c");
+		      "kernel/signal.c",
+      .features = "sigtrap");

@@ -196,12 +196,15 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_syscall_tracepoints, &need_proc),
 	     .tracepoints = SCENE_TRACEPOINT,
 	     ACROSS(&way, &route, &by_watermark),
-	     .faults = "poll:IN attr:wakeup_events=1"),
+	     .faults = "poll:IN attr:wakeup_events=1",
+	     .features = "inherit ioctl"),
 	CASE(2, watermark_signal,
 	     "A watermark signals the owner, though no sample was taken",
-	     NEEDS(&need_watermark_signals), .faults = "attr:watermark"),
+	     NEEDS(&need_watermark_signals), .faults = "attr:watermark",
+	     .features = "inherit sideband"),
 };
 
 SUITE(47, wakeup, "Wake the reader of a ring", cases,
       .kernel_files = "kernel/events/ring_buffer.c "
-		      "kernel/events/core.c");
+		      "kernel/events/core.c",
+      .features = "ring");

@@ -172,15 +172,17 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_proc),
 	     .faults = "misc:COMM_EXEC drop:MMAP2 alter:comm attr:comm"),
 	CASE(2, thread, "Renaming one thread leaves the other its name",
-	     NEEDS(&need_proc), .faults = "alter:COMM.tid attr:inherit"),
+	     NEEDS(&need_proc), .faults = "alter:COMM.tid attr:inherit",
+	     .features = "inherit"),
 	CASE(3, proc_comm, "Samples resolve after a rename through /proc",
 	     NEEDS(&need_proc_writable),
 	     .faults = "misc:COMM_EXEC alter:mmap.pgoff"),
 	CASE(4, exec, "An exec replaces the name and the mappings",
 	     NEEDS(&need_proc, &need_fine_clock),
-	     .faults = "misc:COMM_EXEC drop:MMAP2"),
+	     .faults = "misc:COMM_EXEC drop:MMAP2", .features = "exec"),
 };
 
 SUITE(2, rename, "Resolve samples after a rename", cases,
       .kernel_files = "kernel/events/core.c "
-		      "fs/exec.c");
+		      "fs/exec.c",
+      .features = "sampling sideband");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The records that tell a profiler what its samples mean. */
+/* The fields of MMAP, COMM, FORK, SWITCH and the other side-band records. */
 #include <limits.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -497,22 +497,26 @@ static const struct test_case cases[] = {
 	     .faults = "drop:NAMESPACES alter:namespaces.links"),
 	CASE(15, cgroup, "CGROUP gives the id and path of a new cgroup",
 	     NEEDS(&need_cgroup),
-	     .faults = "attr:cgroup alter:cgroup.id alter:cgroup.path"),
+	     .faults = "attr:cgroup alter:cgroup.id alter:cgroup.path",
+	     .features = "cgroup"),
 	CASE(16, ksymbol, "KSYMBOL follows the code of a BPF program",
 	     NEEDS(&need_bpf_jit),
 	     .faults = "attr:ksymbol alter:ksymbol.name alter:ksymbol.len "
-		       "alter:ksymbol.type alter:ksymbol.flags"),
+		       "alter:ksymbol.type alter:ksymbol.flags",
+	     .features = "bpf"),
 	CASE(17, bpf_event, "BPF_EVENT follows a program's load and unload",
 	     NEEDS(&need_bpf),
 	     .faults =
-		     "attr:bpf_event alter:bpf.type alter:bpf.id alter:bpf.tag"),
+		     "attr:bpf_event alter:bpf.type alter:bpf.id alter:bpf.tag",
+	     .features = "bpf"),
 	CASE(18, text_poke, "TEXT_POKE shows a tail call being patched",
 	     NEEDS(&need_tail_call_poke),
 	     .faults = "attr:text_poke alter:text_poke.addr "
-		       "alter:text_poke.new_bytes"),
+		       "alter:text_poke.new_bytes",
+	     .features = "bpf"),
 	CASE(19, unasked, "No record comes unasked, or to a disabled event",
 	     NEEDS(&need_perf_events), .faults = "attr:disabled attr:task=1"),
 };
 
-SUITE(21, sideband, "Report what happens beside the samples", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(21, sideband, "Report mmap, comm, fork and more beside the samples",
+      cases, .kernel_files = "kernel/events/core.c", .features = "sideband");

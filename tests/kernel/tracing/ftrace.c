@@ -187,9 +187,11 @@ static const struct test_case cases[] = {
 	     "The function event samples the chosen calls of one task",
 	     NEEDS(&need_disposable, &need_function_tracer, &need_tracepoints,
 		   &need_kallsyms),
-	     .exclusive = true, .faults = "alter:sample.raw thin:SAMPLE"),
+	     .exclusive = true, .faults = "alter:sample.raw thin:SAMPLE",
+	     .features = "filter sampling"),
 };
 
 SUITE(12, ftrace, "Trace kernel functions", cases,
       .kernel_files = "kernel/trace/ftrace.c "
-		      "kernel/trace/trace_functions_graph.c");
+		      "kernel/trace/trace_functions_graph.c",
+      .features = "ftrace");

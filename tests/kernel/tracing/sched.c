@@ -281,19 +281,20 @@ static const struct test_case cases[] = {
 	CASE(4, woken, "A wake-up is also counted for the sleeping task",
 	     NEEDS(&need_tracepoints, &need_proc), ACROSS(&pinned, &in_a_group),
 	     .tracepoints = WAKING_TRACEPOINT " " WRITE_TRACEPOINT,
-	     .faults = "open:cpu count:zero"),
+	     .faults = "open:cpu count:zero", .features = "group"),
 	CASE(5, woken_samples,
 	     "A wake-up is also sampled for the sleeping task",
 	     NEEDS(&need_tracepoints, &need_proc),
 	     .tracepoints = WAKING_TRACEPOINT " " WRITE_TRACEPOINT
 					      " " SWITCH_TRACEPOINT,
-	     .faults = "drop:SAMPLE count:zero"),
+	     .faults = "drop:SAMPLE count:zero", .features = "sampling"),
 	CASE(6, user_only, "exclude_kernel leaves out each switch",
 	     NEEDS(&need_tracepoints), .tracepoints = SWITCH_TRACEPOINT,
-	     .faults = "attr:exclude_kernel"),
+	     .faults = "attr:exclude_kernel", .features = "attr"),
 };
 
 SUITE(7, sched, "Trace the scheduler", cases,
       .kernel_files = "include/trace/events/sched.h "
 		      "kernel/events/core.c "
-		      "kernel/trace/trace_event_perf.c");
+		      "kernel/trace/trace_event_perf.c",
+      .features = "tracepoint");

@@ -236,21 +236,25 @@ static const struct test_case cases[] = {
 	     .faults = "drop:SAMPLE alter:sample.raw"),
 	CASE(4, totals, "Entries and exits add up for each thread and child",
 	     NEEDS(&need_unfiltered_hits), .tracepoints = BOTH_TRACEPOINTS,
-	     .faults = "attr:inherit alter:tid period:double"),
+	     .faults = "attr:inherit alter:tid period:double",
+	     .features = "inherit"),
 	CASE(5, bpf_arguments,
 	     "BPF copies the string, buffer and struct of a call",
 	     NEEDS(&need_native, &need_btf, &need_proc, &need_no_lockdown),
 	     .tracepoints = BOTH_TRACEPOINTS,
-	     .faults = "helper:probe_read_user helper:probe_read_user_str"),
+	     .faults = "helper:probe_read_user helper:probe_read_user_str",
+	     .features = "bpf"),
 	CASE(6, bpf_totals, "BPF totals the calls and errors of each thread",
 	     NEEDS(&need_bpf, &need_proc), .tracepoints = BOTH_TRACEPOINTS,
-	     .faults = "raw-tp:sys_enter raw-tp:sys_exit"),
+	     .faults = "raw-tp:sys_enter raw-tp:sys_exit", .features = "bpf"),
 	CASE(7, bpf_cgroup, "BPF totals the calls and errors of each cgroup",
 	     NEEDS(&need_bpf, &need_cgroup), .tracepoints = BOTH_TRACEPOINTS,
-	     .faults = "helper:get_current_cgroup_id"),
+	     .faults = "helper:get_current_cgroup_id",
+	     .features = "bpf cgroup"),
 };
 
 SUITE(6, syscall, "Trace system calls", cases,
       .kernel_files = "kernel/trace/trace_syscalls.c "
 		      "kernel/trace/trace_event_perf.c "
-		      "kernel/trace/bpf_trace.c");
+		      "kernel/trace/bpf_trace.c",
+      .features = "tracepoint");

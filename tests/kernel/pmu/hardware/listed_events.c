@@ -26,7 +26,7 @@ struct survey {
 	size_t refused;
 };
 
-/* Those that open only in company, or with a period and a precision. */
+/* Those that open only in a group, or with a period and a precision. */
 static const char *const choosy_events[] = { "mem-loads*", "mem-stores*",
 					     "topdown-*" };
 /* The drivers that list an event only once they know that it works. */

@@ -399,28 +399,34 @@ static const struct test_case cases[] = {
 		"A mapping that only borders on its range leaves a filter alone",
 		ACROSS(&neighbour)),
 	FILTER_CASE(5, exec,
-		    "A filter forgets the old program, and finds the new"),
+		    "A filter forgets the old program, and finds the new",
+		    .features = "exec"),
 	FILTER_CASE(
 		6, fork,
 		"A child has its parent's filter, and moves it for itself alone",
-		ACROSS(&filter_first)),
+		ACROSS(&filter_first), .features = "inherit"),
 	FILTER_CASE(7, grandchild,
-		    "A grandchild has the filter where its own parent has"),
+		    "A grandchild has the filter where its own parent has",
+		    .features = "inherit"),
 	FILTER_CASE(
 		8, replace,
-		"New filters replace the old, whether of files or of addresses"),
-	FILTER_CASE(9, refusals, "A filter that is refused changes nothing"),
+		"New filters replace the old, whether of files or of addresses",
+		.features = "ioctl"),
+	FILTER_CASE(9, refusals, "A filter that is refused changes nothing",
+		    .features = "ioctl"),
 	/* Any other event with attr.mmap would hide the bug. */
 	FILTER_CASE(
 		10, untracked,
 		"A filter follows a mapping of which no event wants a record",
 		.exclusive = true),
 	FILTER_CASE(11, exec_alone,
-		    "An exec ends a filter that the new program does not map"),
+		    "An exec ends a filter that the new program does not map",
+		    .features = "exec"),
 	FILTER_CASE(
 		12, running,
-		"A new filter holds at once for a running task, and is taken for a dead one"),
+		"A new filter holds at once for a running task, and is taken for a dead one",
+		.features = "ioctl"),
 };
 
 SUITE(61, address_filter, "Limit a test PMU's trace to ranges of code", cases,
-      .kernel_files = "kernel/events/core.c");
+      .kernel_files = "kernel/events/core.c", .features = "aux filter pmu");

@@ -258,15 +258,15 @@ static void test_heirs(void)
 {
 	struct perf_event_attr attr = trace_attr(TEST_TRACE);
 	const struct tracer *tracer;
-	struct workload *heir;
+	struct workload *child;
 
 	attr.inherit = 1;
 	tracer = tracer_start(&attr, WRITABLE);
 	prevent_swaps(tracer->task);
-	heir = start_relative(setting_of(&each_relative), tracer->task);
-	expect_whole_write(tracer, heir, 0, WORK);
+	child = start_relative(setting_of(&each_relative), tracer->task);
+	expect_whole_write(tracer, child, 0, WORK);
 	expect_whole_write(tracer, tracer->task, WORK, WORK);
-	workload_exit(heir);
+	workload_exit(child);
 	expect_whole_write(tracer, tracer->task, 2 * WORK, WORK);
 	ONLY(records_of_type(capture_records(tracer->capture),
 			     PERF_RECORD_ITRACE_START));
@@ -399,10 +399,11 @@ static const struct test_case cases[] = {
 	     .faults = "alter:aux.flags"),
 	CASE(9, itrace_start, "One record says whose trace begins",
 	     NEEDS(&need_test_pmu),
-	     .faults = "drop:ITRACE_START alter:ITRACE_START.tid"),
+	     .faults = "drop:ITRACE_START alter:ITRACE_START.tid",
+	     .features = "sideband"),
 	CASE(10, heirs, "An inherited event traces into its parent's area",
 	     NEEDS(&need_test_pmu), ACROSS(&each_relative),
-	     .faults = "attr:inherit"),
+	     .faults = "attr:inherit", .features = "inherit"),
 	CASE(11, second_mapping, "An area lasts as long as any mapping of it",
 	     NEEDS(&need_test_pmu), .faults = "drop:AUX"),
 	CASE(12, unmap,
@@ -419,4 +420,5 @@ static const struct test_case cases[] = {
 
 SUITE(59, aux_area, "Fill the AUX area of a test PMU", cases,
       .kernel_files = "kernel/events/ring_buffer.c "
-		      "kernel/events/core.c");
+		      "kernel/events/core.c",
+      .features = "aux pmu");

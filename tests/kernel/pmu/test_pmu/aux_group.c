@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A tracer among other events: members that use it, and rivals that it bars. */
+/* AUX events in groups: aux_sample_size, aux_output, pause, exclusive PMUs. */
 #include <string.h>
 #include <unistd.h>
 
@@ -354,33 +354,39 @@ static const struct test_case cases[] = {
 	CASE(1, snapshot,
 	     "A member's sample holds the newest bytes of the trace",
 	     NEEDS(&need_test_pmu), ACROSS(&snapshot_size),
-	     .faults = "attr:aux_sample_size alter:sample.aux"),
+	     .faults = "attr:aux_sample_size alter:sample.aux",
+	     .features = "group sampling"),
 	CASE(2, snapshot_limits,
 	     "A snapshot is no larger than the area, or than a record",
 	     NEEDS(&need_test_pmu), ACROSS(&limit),
-	     .faults = "attr:aux_sample_size"),
+	     .faults = "attr:aux_sample_size", .features = "group sampling"),
 	CASE(3, pause, "A member's overflow pauses or resumes the trace",
 	     NEEDS(&need_aux_pause), ACROSS(&starts_paused),
-	     .faults = "attr:sample_period"),
+	     .faults = "attr:sample_period", .features = "group sampling"),
 	CASE(4, refusals, "What uses a trace must have a tracer for its leader",
 	     NEEDS(&need_test_pmu), ACROSS(&misuse),
-	     .faults = "attr:aux_output attr:aux_sample_size"),
+	     .faults = "attr:aux_output attr:aux_sample_size",
+	     .features = "group open"),
 	CASE(5, output,
 	     "A counter that writes to the trace is told apart by a record",
-	     NEEDS(&need_test_pmu), .faults = "attr:aux_output alter:hw_id"),
+	     NEEDS(&need_test_pmu), .faults = "attr:aux_output alter:hw_id",
+	     .features = "group"),
 	CASE(6, orphan,
 	     "Closing a tracer puts the members that use it in error",
 	     NEEDS(&need_test_pmu), ACROSS(&takes_snapshots),
-	     .faults = "attr:aux_output attr:aux_sample_size"),
+	     .faults = "attr:aux_output attr:aux_sample_size",
+	     .features = "group"),
 	CASE(7, exclusive_pmu,
 	     "A tracer's PMU refuses an event that could meet another",
 	     NEEDS(&need_test_pmu, &need_two_cpus), ACROSS(&holder),
-	     .faults = "errno:EBUSY open:cpu"),
+	     .faults = "errno:EBUSY open:cpu", .features = "open"),
 	CASE(8, shared_ring,
 	     "Tracers share an area only if they are of one PMU",
-	     NEEDS(&need_test_pmu), .faults = "ioctl:SET_OUTPUT"),
+	     NEEDS(&need_test_pmu), .faults = "ioctl:SET_OUTPUT",
+	     .features = "ioctl ring"),
 };
 
-SUITE(60, aux_group, "Trace with a test PMU in company", cases,
+SUITE(60, aux_group, "Combine a test PMU's AUX event with other events", cases,
       .kernel_files = "kernel/events/core.c "
-		      "kernel/events/ring_buffer.c");
+		      "kernel/events/ring_buffer.c",
+      .features = "aux pmu");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* More events than counters: whose turn it is, and what each is told of it. */
+/* Multiplexing: rotation, counts and times with more events than counters. */
 #include "case/rings.h"
 #include "case/tasks.h"
 #include "kernel/pmu/test_pmu/bench.h"
@@ -340,18 +340,18 @@ static void test_calls(void)
 static void test_heirs(void)
 {
 	struct bench *bench = bench_new(ON_PARENT);
-	struct workload *task = bench->task, *heir;
+	struct workload *task = bench->task, *child;
 
 	for (size_t i = 0; i < CROWD; i++)
 		enable_event(bench_open(bench, plain_attr(), NULL));
-	heir = start_relative(setting_of(&each_relative), task);
+	child = start_relative(setting_of(&each_relative), task);
 	for (size_t i = 0; i < TURNS; i++) {
 		do_work(task, 1);
-		do_work(heir, WORK);
+		do_work(child, WORK);
 	}
 	EXPECT_EQ(sum_of_counts(bench),
 		  TEST_CORE_COUNTERS * TURNS * (WORK + 1));
-	workload_exit(heir);
+	workload_exit(child);
 	EXPECT_EQ(sum_of_counts(bench),
 		  TEST_CORE_COUNTERS * TURNS * (WORK + 1));
 }
@@ -360,36 +360,37 @@ static void test_heirs(void)
 
 static const struct test_case cases[] = {
 	CASE(1, fitting, "Events that fit the counters count all of their work",
-	     TIMED, ACROSS(&each_place), .faults = "count:plus-one open:pid"),
+	     TIMED, ACROSS(&each_place), .faults = "count:plus-one open:pid",
+	     .features = "cgroup inherit"),
 	CASE(2, turns, "Every event gets a turn, and no counter is left idle",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place, &constrained),
-	     .faults = "count:half attr:config"),
+	     .faults = "count:half attr:config", .features = "cgroup inherit"),
 	CASE(3, round_robin, "Turns go round in the order of opening",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place),
-	     .faults = "attr:pinned=1"),
+	     .faults = "attr:pinned=1", .features = "cgroup inherit"),
 	CASE(4, whole_groups, "A group takes its turns whole",
-	     NEEDS(&need_test_pmu), ACROSS(&each_place),
-	     .faults = "open:group"),
+	     NEEDS(&need_test_pmu), ACROSS(&each_place), .faults = "open:group",
+	     .features = "cgroup group inherit"),
 	CASE(5, times, "The running time is that of the turns taken", TIMED,
-	     ACROSS(&each_place), .faults = "read:time_running"),
+	     ACROSS(&each_place), .faults = "read:time_running",
+	     .features = "cgroup inherit time"),
 	CASE(6, interval, "Turns last as long as sysfs says", TIMED,
 	     ACROSS(&interval_ms),
 	     .faults = "control:perf_event_mux_interval_ms"),
 	CASE(7, room_again,
 	     "An event keeps the counter once its rival has gone",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place, &way_out),
-	     .faults = "count:half"),
+	     .faults = "count:half", .features = "cgroup inherit"),
 	CASE(8, user_page,
 	     "The control page follows an event on and off its counter", TIMED,
-	     .faults = "attr:config"),
+	     .faults = "attr:config", .features = "ring"),
 	CASE(9, calls, "A driver's calls pair up over the life of an event",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place),
-	     .faults = "attr:disabled"),
-	CASE(10, heirs,
-	     "A family's counts add up as its members switch and exit",
+	     .faults = "attr:disabled", .features = "cgroup inherit"),
+	CASE(10, heirs, "Counts of children add up as they switch and exit",
 	     NEEDS(&need_test_pmu), ACROSS(&each_relative),
-	     .faults = "attr:inherit"),
+	     .faults = "attr:inherit", .features = "inherit"),
 };
 
-SUITE(55, multiplex, "Take turns on the counters of a test PMU", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(55, multiplex, "Multiplex events on the counters of a test PMU", cases,
+      .kernel_files = "kernel/events/core.c", .features = "multiplex pmu");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who gets a counter that two events want, and what becomes of the other. */
+/* The order in which pinned, flexible and exclusive events get counters. */
 #include "kernel/pmu/test_pmu/bench.h"
 #include "subject/environment.h"
 #include "subject/scene.h"
@@ -299,26 +299,29 @@ static const struct test_case cases[] = {
 	CASE(1, ranks,
 	     "Pinned comes before flexible, and then the CPU before the task",
 	     NEEDS(&need_test_pmu), ACROSS(&ranks, &indirect, &arrival),
-	     .faults = "attr:pinned attr:config"),
+	     .faults = "attr:pinned attr:config", .features = "cgroup inherit"),
 	CASE(2, seniority, "Of two pinned events of one rank, the older stays",
-	     NEEDS(&need_test_pmu), ACROSS(&places), .faults = "attr:pinned"),
+	     NEEDS(&need_test_pmu), ACROSS(&places), .faults = "attr:pinned",
+	     .features = "cgroup inherit"),
 	CASE(3, equals,
 	     "Flexible events of one rank take turns, wherever they were opened",
-	     NEEDS(&need_test_pmu), ACROSS(&places), .faults = "attr:config"),
+	     NEEDS(&need_test_pmu), ACROSS(&places), .faults = "attr:config",
+	     .features = "cgroup inherit"),
 	CASE(4, pinned_stays, "A pinned group stays on while others take turns",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place),
-	     .faults = "attr:pinned"),
+	     .faults = "attr:pinned", .features = "cgroup group inherit"),
 	CASE(5, pinned_error,
 	     "A pinned group with no room is in error until it is enabled",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place),
-	     .faults = "attr:pinned open:group"),
+	     .faults = "attr:pinned open:group",
+	     .features = "cgroup group inherit"),
 	CASE(6, exclusive, "An exclusive group takes its turns alone",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place, &exclusive_first),
-	     .faults = "attr:exclusive"),
+	     .faults = "attr:exclusive", .features = "cgroup group inherit"),
 	CASE(7, pinned_exclusive,
 	     "A pinned exclusive event has the PMU to itself, or is in error",
 	     NEEDS(&need_test_pmu), ACROSS(&each_place, &rival),
-	     .faults = "attr:exclusive"),
+	     .faults = "attr:exclusive", .features = "cgroup inherit"),
 	CASE(8, exclusive_cpu, "A CPU's exclusive event keeps a task's off",
 	     NEEDS(&need_test_pmu), ACROSS(&both_pinned),
 	     .faults = "attr:exclusive"),
@@ -329,8 +332,9 @@ static const struct test_case cases[] = {
 	CASE(10, cgroup_error,
 	     "A cgroup's pinned event in error leaves the PMU running",
 	     NEEDS(&need_test_pmu, &need_cgroup_events, &need_disposable),
-	     .faults = "attr:pinned"),
+	     .faults = "attr:pinned", .features = "cgroup"),
 };
 
-SUITE(56, priority, "Decide who gets a counter of a test PMU", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(56, priority, "Rank pinned and exclusive events for a PMU's counters",
+      cases, .kernel_files = "kernel/events/core.c",
+      .features = "multiplex pmu");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* PMUs that several CPUs share. */
+/* Uncore PMUs, which several CPUs share: counting, groups and CPU hotplug. */
 #include <fcntl.h>
 
 #include "case/tasks.h"
@@ -221,23 +221,26 @@ static const struct test_case cases[] = {
 	CASE(1, any_cpu,
 	     "An event on the CPU of the mask counts the work of all",
 	     NEEDS(&need_test_pmu), ACROSS(&shared_pmu),
-	     .faults = "count:half attr:disabled"),
+	     .faults = "count:half attr:disabled", .features = "counting"),
 	CASE(2, refusals, "A shared PMU watches no task, cgroup or single mode",
 	     NEEDS(&need_test_pmu), ACROSS(&shared_pmu, &misuse),
-	     .faults = "attr:exclude_user accept:EINVAL"),
+	     .faults = "attr:exclude_user accept:EINVAL",
+	     .features = "cgroup open"),
 	CASE(3, follows, "A group moves on when its CPU goes offline", HOTPLUG,
-	     ACROSS(&moving_pmu), .exclusive = true,
-	     .faults = "control:online"),
+	     ACROSS(&moving_pmu), .exclusive = true, .faults = "control:online",
+	     .features = "group hotplug"),
 	CASE(4, stays_disabled, "A disabled event stays so as it moves",
-	     HOTPLUG, .exclusive = true, .faults = "attr:disabled"),
+	     HOTPLUG, .exclusive = true, .faults = "attr:disabled",
+	     .features = "hotplug"),
 	CASE(5, group,
 	     "A group is rolled back and read without the driver's help",
-	     NEEDS(&need_test_pmu), ACROSS(&shared_pmu),
-	     .faults = "count:half"),
+	     NEEDS(&need_test_pmu), ACROSS(&shared_pmu), .faults = "count:half",
+	     .features = "group"),
 	CASE(6, local_read,
 	     "Any CPU of a package reads its event without an interrupt",
-	     NEEDS(&need_test_pmu), .faults = "count:half"),
+	     NEEDS(&need_test_pmu), .faults = "count:half",
+	     .features = "counting"),
 };
 
 SUITE(58, uncore, "Count on a test PMU that CPUs share", cases,
-      .kernel_files = "kernel/events/core.c");
+      .kernel_files = "kernel/events/core.c", .features = "pmu");

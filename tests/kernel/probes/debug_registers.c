@@ -191,6 +191,7 @@ static const struct test_case cases[] = {
 	     .exclusive = true, .faults = "errno:ENOSPC open:cpu"),
 };
 
-SUITE(49, debugger, "Share the debug registers", cases,
+SUITE(49, debugger, "Share debug registers among events and ptrace", cases,
       .kernel_files = "kernel/events/hw_breakpoint.c "
-		      "arch/*/kernel/ptrace.c");
+		      "arch/*/kernel/ptrace.c",
+      .features = "breakpoint");

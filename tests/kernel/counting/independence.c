@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* An event gets what it asked for, whatever else is on its source or in its attr. */
+/*
+ * Other events on the same source or cgroup do not disturb an event, and
+ * a valid field of the attr does not hide an invalid one.
+ */
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
@@ -361,31 +364,36 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_events),
 	     ACROSS(&each_software_source, &twin, &twin_first),
 	     .tracepoints = SCENE_TRACEPOINT,
-	     .faults = "attr:disabled count:double"),
+	     .faults = "attr:disabled count:double",
+	     .features = "counting tracepoint"),
 	CASE(2, samples,
 	     "Two samplers of one tracepoint each get their own samples",
 	     NEEDS(&need_syscall_tracepoints, &need_call_chains),
 	     ACROSS(&difference, &twin_first), .tracepoints = SCENE_TRACEPOINT,
 	     .faults =
-		     "alter:id alter:time=1 attr:sample_max_stack ioctl:SET_FILTER attr:sample_max_stack=1"),
+		     "alter:id alter:time=1 attr:sample_max_stack ioctl:SET_FILTER attr:sample_max_stack=1",
+	     .features = "callchain filter sampling tracepoint"),
 	CASE(3, refusals,
 	     "A mistake in an attr is refused beside any valid option",
 	     NEEDS(&need_perf_events, &need_port), ACROSS(&mistake, &option),
-	     .faults = "accept:EINVAL attr:sample_stack_user=64"),
+	     .faults = "accept:EINVAL attr:sample_stack_user=64",
+	     .features = "attr inherit open"),
 	CASE(4, cgroup_levels,
 	     "An event at each level of cgroups counts all that is below it",
 	     NEEDS(&need_cpu_wide, &need_cgroup), ACROSS(&deepest_first),
-	     .faults = "count:plus-one open:group"),
+	     .faults = "count:plus-one open:group",
+	     .features = "cgroup counting"),
 	CASE(5, idle_cgroup,
 	     "ENABLE starts an event on a CPU beside one of an idle cgroup",
 	     NEEDS(&need_cgroup_events, &need_disposable), .exclusive = true,
-	     .faults = "ioctl:ENABLE"),
+	     .faults = "ioctl:ENABLE", .features = "cgroup counting ioctl"),
 	CASE(6, cgroup_time,
 	     "A running cgroup's event keeps time beside one of the CPU",
 	     NEEDS(&need_cgroup_events, &need_fine_clock), ACROSS(&of_cgroup),
-	     .exclusive = true, .faults = "read:time_enabled"),
+	     .exclusive = true, .faults = "read:time_enabled",
+	     .features = "cgroup time"),
 };
 
-SUITE(39, company, "Keep events apart in company", cases,
+SUITE(39, company, "Keep an event independent of other events", cases,
       .kernel_files = "kernel/events/core.c "
 		      "kernel/trace/trace_event_perf.c");

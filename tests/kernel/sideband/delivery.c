@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each record comes once, and whole, to each kind of event that asks for it. */
+/* Each side-band record comes once, and whole, to each event that asks. */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,7 +106,7 @@ static long make_directory(long unused UNUSED)
 }
 
 /* Returns the task that the record must name. */
-static const struct workload *commit(enum action what, struct workload *task)
+static const struct workload *do_action(enum action what, struct workload *task)
 {
 	switch (what) {
 	case RENAMES:
@@ -153,7 +153,7 @@ static void expect_one_record(enum action what, struct capture *capture,
 			      struct workload *task)
 {
 	const size_t before = capture_records(capture).nr;
-	const struct workload *named = commit(what, task);
+	const struct workload *named = do_action(what, task);
 	const struct records all = capture_records(capture);
 
 	ASSERT_EQ(all.nr - before, 1);
@@ -189,10 +189,10 @@ static void test_unasked(void)
 	struct capture *capture = track(actions[RENAMES].attr, scene.target);
 
 	disable_event(capture_event(capture, 0));
-	commit(RENAMES, scene.task);
+	do_action(RENAMES, scene.task);
 	EXPECT_EQ(capture_records(capture).nr, 0);
 	enable_event(capture_event(capture, 0));
-	commit(RENAMES, outsider);
+	do_action(RENAMES, outsider);
 	EXPECT_EQ(capture_records(capture).nr, watched == WATCH_CPU);
 	expect_one_record(RENAMES, capture, scene.task);
 }
@@ -267,7 +267,7 @@ static void test_paused(void)
 	attr.read_format = PERF_FORMAT_LOST;
 	event = capture_event(track(attr, on_task(task->tid)), 0);
 	MUST(try_ioctl(event, PERF_EVENT_IOC_PAUSE_OUTPUT, 1));
-	commit(what, task);
+	do_action(what, task);
 	EXPECT_EQ(reading_of(event).members[0].lost, 1);
 	EXPECT_EQ(capture_records(deaf).nr, 0);
 }
@@ -386,7 +386,7 @@ static long outrun_children(long rounds)
 	/* Then no child takes the CPU as it starts. */
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){});
 	getrusage(RUSAGE_THREAD, &before);
-	/* In company, a child often gets its turn before the wait. */
+	/* On a busy CPU, a child often gets its turn before the wait. */
 	for (long i = 1; i <= ROUNDS_MAX; i++) {
 		if (!fork())
 			_exit(0);
@@ -464,11 +464,12 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_events), ACROSS(&usual_deed, &each_target),
 	     .exclusive = true,
 	     .faults =
-		     "attr:task attr:comm attr:mmap2 attr:mmap_data alter:EXIT.tid"),
+		     "attr:task attr:comm attr:mmap2 attr:mmap_data alter:EXIT.tid",
+	     .features = "bpf cgroup exec"),
 	CASE(2, inherited,
 	     "Each action of a child leaves one record in an inherited event",
 	     NEEDS(&need_perf_events), ACROSS(&deed, &swaps),
-	     .faults = "attr:inherit"),
+	     .faults = "attr:inherit", .features = "bpf cgroup exec inherit"),
 	CASE(3, mappings,
 	     "MMAP2 has the protection, flags and name of each kind of memory",
 	     NEEDS(&need_perf_events),
@@ -477,33 +478,38 @@ static const struct test_case cases[] = {
 		     "alter:mmap.prot alter:mmap.flags alter:mmap.filename alter:mmap.inode"),
 	CASE(4, twins, "Each of several trackers gets a record in its own form",
 	     NEEDS(&need_perf_events), ACROSS(&deed, &twin),
-	     .faults = "attr:sample_id_all attr:mmap2"),
+	     .faults = "attr:sample_id_all attr:mmap2",
+	     .features = "bpf cgroup"),
 	CASE(5, pid_namespace,
 	     "Records name a task as the opener of the event would",
 	     NEEDS(&need_perf_events, &need_unshare_pid),
-	     .faults = "alter:COMM.pid alter:task.ppid"),
+	     .faults = "alter:COMM.pid alter:task.ppid", .features = "inherit"),
 	CASE(6, address_space,
 	     "The records of an exec account for every mapping in /proc",
 	     NEEDS(&need_proc),
 	     .faults =
-		     "thin:MMAP2 alter:mmap.prot alter:mmap.pgoff alter:mmap.filename"),
+		     "thin:MMAP2 alter:mmap.prot alter:mmap.pgoff alter:mmap.filename",
+	     .features = "exec"),
 	CASE(7, containers,
 	     "A new namespace or cgroup leaves one record, whatever the event watches",
 	     NEEDS(&need_cgroup), ACROSS(&container_deed, &each_target),
-	     .exclusive = true, .faults = "attr:namespaces attr:cgroup"),
+	     .exclusive = true, .faults = "attr:namespaces attr:cgroup",
+	     .features = "cgroup"),
 	CASE(8, paused,
 	     "A record for a paused ring counts as lost, and goes to no other",
 	     NEEDS(&need_lost_count), ACROSS(&deed),
-	     .faults = "ioctl:PAUSE_OUTPUT read:lost"),
+	     .faults = "ioctl:PAUSE_OUTPUT read:lost",
+	     .features = "bpf cgroup ioctl ring"),
 	CASE(9, sleeps, "No sleep on a busy CPU is marked as a preemption",
 	     NEEDS(&need_perf_events, &need_fine_clock),
 	     .faults = "drop:SWITCH"),
 	CASE(10, unasked,
 	     "No record comes while an event is off, or from outside its target",
 	     NEEDS(&need_perf_events), ACROSS(&each_target), .exclusive = true,
-	     .faults = "ioctl:DISABLE attr:comm"),
+	     .faults = "ioctl:DISABLE attr:comm", .features = "cgroup"),
 };
 
-SUITE(41, once, "Write each record once", cases,
+SUITE(41, once, "Write each side-band record exactly once", cases,
       .kernel_files = "kernel/events/core.c "
-		      "kernel/trace/trace_event_perf.c");
+		      "kernel/trace/trace_event_perf.c",
+      .features = "sideband");

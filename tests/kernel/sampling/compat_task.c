@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A 32-bit task on a 64-bit kernel. */
+/* Samples of a 32-bit task on a 64-bit kernel have the 32-bit register ABI. */
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -108,10 +108,12 @@ static const struct need need_narrow_tasks = {
 static const struct test_case cases[] = {
 	CASE(1, registers, "The registers of a 32-bit task are marked as such",
 	     NEEDS(&need_narrow_tasks),
-	     .faults = "alter:sample.regs_user alter:sample.ip"),
+	     .faults = "alter:sample.regs_user alter:sample.ip",
+	     .features = "callchain"),
 };
 
 SUITE(48, narrow, "Sample a 32-bit task", cases,
       .kernel_files = "kernel/events/core.c "
 		      "kernel/events/callchain.c "
-		      "arch/x86/events/core.c");
+		      "arch/x86/events/core.c",
+      .features = "sampling");

@@ -133,4 +133,5 @@ static const struct test_case cases[] = {
 SUITE(44, deferred, "Defer user call chains", cases,
       .kernel_files = "kernel/events/core.c "
 		      "kernel/events/callchain.c "
-		      "kernel/unwind/deferred.c");
+		      "kernel/unwind/deferred.c",
+      .features = "callchain sampling");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A call takes effect while the task runs on another CPU. One that waited for
- * the next context switch would pass every case whose task sleeps at its gate.
+ * An ioctl or read takes effect while the task runs on another CPU, without
+ * waiting for its next context switch.
  */
 #include <sys/prctl.h>
 
@@ -311,33 +311,40 @@ static const struct test_case cases[] = {
 	     "An event opens, stops and starts under a running task",
 	     NEEDS(&need_perf_events, &need_two_cpus),
 	     ACROSS(&each_target, &lever, &pinned),
-	     .faults = "ioctl:ENABLE ioctl:DISABLE prctl:ENABLE prctl:DISABLE"),
+	     .faults = "ioctl:ENABLE ioctl:DISABLE prctl:ENABLE prctl:DISABLE",
+	     .features = "cgroup counting group ioctl"),
 	CASE(2, reading, "A read has all that a running task has done so far",
 	     NEEDS(&need_perf_events, &need_two_cpus, &need_fine_clock),
 	     ACROSS(&each_target, &reader, &in_child),
-	     .faults = "count:zero attr:read_format-GROUP"),
+	     .faults = "count:zero attr:read_format-GROUP",
+	     .features = "cgroup counting group inherit"),
 	CASE(3, reset, "RESET clears what a running task has done so far",
 	     NEEDS(&need_perf_events, &need_two_cpus, &need_fine_clock),
 	     ACROSS(&each_target, &each_clock),
-	     .faults = "ioctl:RESET count:zero"),
+	     .faults = "ioctl:RESET count:zero",
+	     .features = "cgroup counting ioctl"),
 	CASE(4, period, "PERIOD cuts short the period of a running task",
 	     NEEDS(&need_perf_events, &need_two_cpus), ACROSS(&each_source),
 	     .tracepoints = SCENE_TRACEPOINT, .exclusive = true,
-	     .faults = "ioctl:PERIOD thin:SAMPLE"),
+	     .faults = "ioctl:PERIOD thin:SAMPLE",
+	     .features = "breakpoint ioctl sampling tracepoint"),
 	CASE(5, modify,
 	     "MODIFY_ATTRIBUTES moves the watchpoint of a running task",
 	     NEEDS(&need_breakpoints, &need_two_cpus), ACROSS(&each_target),
 	     .exclusive = true,
-	     .faults = "ioctl:MODIFY_ATTRIBUTES count:double"),
+	     .faults = "ioctl:MODIFY_ATTRIBUTES count:double",
+	     .features = "breakpoint cgroup ioctl"),
 	CASE(6, clock_period, "PERIOD cuts short the period of a running clock",
 	     NEEDS(&need_perf_events, &need_two_cpus, &need_fine_clock),
-	     ACROSS(&each_clock), .faults = "drop:SAMPLE count:zero"),
+	     ACROSS(&each_clock), .faults = "drop:SAMPLE count:zero",
+	     .features = "ioctl sampling"),
 	CASE(7, rival,
 	     "A running event loses no hit or time as a rival comes and goes",
 	     NEEDS(&need_perf_events, &need_two_cpus),
 	     ACROSS(&each_target, &rival_on_cgroup, &pinned),
-	     .faults = "read:time_running count:half"),
+	     .faults = "read:time_running count:half",
+	     .features = "cgroup counting time"),
 };
 
-SUITE(45, running, "Act on a task as it runs", cases,
+SUITE(45, running, "Control events while their task runs on another CPU", cases,
       .kernel_files = "kernel/events/core.c");

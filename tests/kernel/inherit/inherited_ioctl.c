@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A change to an event reaches its inherited copies, from before it and after. */
+/* An ioctl on an event reaches its inherited copies, old and new. */
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
@@ -28,7 +28,7 @@ DIMENSION(swaps, CHOICE(false), CHOICE(true));
 /* All are on one CPU, where their events can be swapped. */
 struct family {
 	struct workload *parent;
-	struct workload *heir;
+	struct workload *child;
 	struct target target;
 	const struct event *event;
 };
@@ -44,8 +44,8 @@ static struct family found_family_in(struct scene scene,
 	if (!runs_across(&swaps) || !setting_of(&swaps))
 		prevent_swaps(family.parent);
 	if (setting_of(&born_first))
-		family.heir = start_relative(setting_of(&each_relative),
-					     family.parent);
+		family.child = start_relative(setting_of(&each_relative),
+					      family.parent);
 	return family;
 }
 
@@ -57,10 +57,10 @@ static struct family found_family(struct perf_event_attr attr)
 /* Call it after the change. */
 static struct workload *heir_of(struct family *family)
 {
-	if (!family->heir)
-		family->heir = start_relative(setting_of(&each_relative),
-					      family->parent);
-	return family->heir;
+	if (!family->child)
+		family->child = start_relative(setting_of(&each_relative),
+					       family->parent);
+	return family->child;
 }
 
 static void expect_counted(struct family *family, enum source source, u64 hits)
@@ -148,8 +148,8 @@ static void test_output(void)
 
 	EXPECT_EQ(samples_from(capture, heir_of(&family)), HITS);
 	MUST(try_ioctl(family.event, PERF_EVENT_IOC_PAUSE_OUTPUT, 1));
-	EXPECT_EQ(samples_from(capture, family.heir), 0);
-	EXPECT_EQ(records_of_thread(capture_samples(capture), family.heir->tid)
+	EXPECT_EQ(samples_from(capture, family.child), 0);
+	EXPECT_EQ(records_of_thread(capture_samples(capture), family.child->tid)
 			  .nr,
 		  HITS);
 }
@@ -166,7 +166,8 @@ static void test_signal(void)
 	MUST_SYS(fcntl(family.event->fd, F_SETFL, O_ASYNC));
 	heir_of(&family);
 	EXPECT_EQ(shared_of(owner, caught).signals, 0);
-	ASSERT_EQ(hits_counted(family.event, SOURCE_TRACEPOINT, family.heir, 1),
+	ASSERT_EQ(hits_counted(family.event, SOURCE_TRACEPOINT, family.child,
+			       1),
 		  1);
 	/* The hit raised an interrupt, and a call at the gate waits for the handler. */
 	MUST(workload_do(owner, unblock_signal, SIGIO));
@@ -208,7 +209,7 @@ static void test_lost(void)
 	EXPECT_EQ(reading_of(family.event).members[0].lost, 2 * HITS);
 
 	MUST(try_ioctl(family.event, PERF_EVENT_IOC_PAUSE_OUTPUT, 0));
-	cause_hits(SOURCE_TRACEPOINT, family.heir, 1);
+	cause_hits(SOURCE_TRACEPOINT, family.child, 1);
 	ASSERT_EQ(capture_records(capture).nr, 2);
 	EXPECT_EQ(capture_records(capture).at[0]->lost.nr, 2 * HITS);
 	EXPECT_EQ(capture_records(capture).at[0]->lost.id, id_of(family.event));
@@ -233,12 +234,13 @@ static void test_attr(void)
 	capture = map_family(&family);
 	/* A grandchild could swap a half-used period with its parent. */
 	prevent_swaps(heir_of(&family));
-	cause_hits(SOURCE_TRACEPOINT, family.heir, LAPS * HITS + 1);
+	cause_hits(SOURCE_TRACEPOINT, family.child, LAPS * HITS + 1);
 
-	samples = records_of_thread(capture_samples(capture), family.heir->tid);
+	samples =
+		records_of_thread(capture_samples(capture), family.child->tid);
 	EXPECT_EQ(samples.nr, LAPS);
 	for_each_record(sample, samples) {
-		EXPECT_EQ(sample->pid, family.heir->pid);
+		EXPECT_EQ(sample->pid, family.child->pid);
 		EXPECT_BETWEEN(sample->time, since,
 			       kernel_clock_ns(CLOCK_MONOTONIC_RAW));
 	}
@@ -315,45 +317,55 @@ static const struct test_case cases[] = {
 	CASE(1, enable, "ENABLE and RESET reach every inherited copy",
 	     NEEDS(&need_perf_events), EACH_HEIR(&each_source),
 	     .tracepoints = SCENE_TRACEPOINT,
-	     .faults = "attr:inherit ioctl:ENABLE ioctl:RESET"),
+	     .faults = "attr:inherit ioctl:ENABLE ioctl:RESET",
+	     .features = "ioctl"),
 	CASE(2, disable, "DISABLE and prctl reach every inherited copy",
 	     NEEDS(&need_perf_events), EACH_HEIR(),
-	     .faults = "ioctl:DISABLE prctl:ENABLE prctl:DISABLE"),
+	     .faults = "ioctl:DISABLE prctl:ENABLE prctl:DISABLE",
+	     .features = "ioctl"),
 	CASE(3, filter, "A filter binds every inherited copy",
 	     NEEDS(&need_syscall_tracepoints), EACH_HEIR(),
-	     .tracepoints = SCENE_TRACEPOINT, .faults = "ioctl:SET_FILTER"),
+	     .tracepoints = SCENE_TRACEPOINT, .faults = "ioctl:SET_FILTER",
+	     .features = "filter ioctl tracepoint"),
 	CASE(4, modify, "MODIFY_ATTRIBUTES moves every inherited watchpoint",
 	     NEEDS(&need_breakpoints), EACH_HEIR(), .fixed_by = "47f661eca070",
-	     .fixed_in = "5.13", .faults = "ioctl:MODIFY_ATTRIBUTES"),
+	     .fixed_in = "5.13", .faults = "ioctl:MODIFY_ATTRIBUTES",
+	     .features = "breakpoint ioctl"),
 	CASE(5, output,
 	     "SET_OUTPUT and PAUSE_OUTPUT steer every inherited copy",
 	     NEEDS(&need_syscall_tracepoints), EACH_HEIR(),
 	     .tracepoints = SCENE_TRACEPOINT,
-	     .faults = "ioctl:SET_OUTPUT ioctl:PAUSE_OUTPUT"),
+	     .faults = "ioctl:SET_OUTPUT ioctl:PAUSE_OUTPUT",
+	     .features = "ioctl ring"),
 	CASE(6, signal,
 	     "Every inherited copy signals the owner of the descriptor",
 	     NEEDS(&need_syscall_tracepoints), EACH_HEIR(),
-	     .tracepoints = SCENE_TRACEPOINT, .faults = "period:double"),
+	     .tracepoints = SCENE_TRACEPOINT, .faults = "period:double",
+	     .features = "ring"),
 	CASE(7, group_flag, "The group flag reaches every inherited member",
 	     NEEDS(&need_perf_events), EACH_HEIR(),
-	     .faults = "ioctl:FLAG_GROUP ioctl:RESET"),
+	     .faults = "ioctl:FLAG_GROUP ioctl:RESET",
+	     .features = "group ioctl"),
 	CASE(8, lost, "What an inherited copy loses is charged to the original",
 	     NEEDS(&need_syscall_tracepoints, &need_lost_count), EACH_HEIR(),
 	     .tracepoints = SCENE_TRACEPOINT,
-	     .faults = "read:lost alter:lost.nr alter:lost.id"),
+	     .faults = "read:lost alter:lost.nr alter:lost.id",
+	     .features = "ring"),
 	CASE(9, attr,
 	     "Every inherited copy has the period and clock of the original",
 	     NEEDS(&need_syscall_tracepoints),
 	     ACROSS(&each_relative, &born_first, &pinned),
 	     .tracepoints = SCENE_TRACEPOINT,
-	     .faults = "period:double alter:time=1"),
+	     .faults = "period:double alter:time=1",
+	     .features = "attr sampling"),
 	CASE(10, own_event,
-	     "An event that is not inherited stays with its task among heirs",
+	     "An event that is not inherited stays with its task among children",
 	     NEEDS(&need_perf_events), ACROSS(&each_relative, &on_heir),
 	     .faults = "count:plus-one open:pid"),
 	CASE(11, failed_fork, "A fork that fails leaves no copy and no record",
-	     NEEDS(&need_perf_events), .faults = "poll:HUP attr:task"),
+	     NEEDS(&need_perf_events), .faults = "poll:HUP attr:task",
+	     .features = "sideband"),
 };
 
-SUITE(40, heirs, "Steer inherited copies", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(40, heirs, "Apply controls to the inherited copies of an event", cases,
+      .kernel_files = "kernel/events/core.c", .features = "inherit");

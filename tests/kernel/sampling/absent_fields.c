@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A field that has no value says so, and holds no stray data. */
+/* A sample field that has no value holds 0 or -1, and no stale data. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -124,5 +124,5 @@ static const struct test_case cases[] = {
 	     .fixed_in = "4.18", .faults = "alter:tid=0"),
 };
 
-SUITE(51, blanks, "Leave blank what has no value", cases,
-      .kernel_files = "kernel/events/core.c");
+SUITE(51, blanks, "Report 0 or -1 in fields that have no value", cases,
+      .kernel_files = "kernel/events/core.c", .features = "sampling");

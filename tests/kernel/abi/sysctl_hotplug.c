@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What takes a change to the whole machine, which the runner puts back. */
+/*
+ * Open events survive changes to sysctls, CPU hotplug and cgroup removal.
+ * These affect the whole machine, so the runner undoes them.
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -389,36 +392,42 @@ static const struct test_case cases[] = {
 	CASE(1, refused_write, "A write that a sysctl refuses changes nothing",
 	     NEEDS(&need_chain_limits), ACROSS(&bad_write), .exclusive = true,
 	     .faults =
-		     "control:perf_event_max_sample_rate control:perf_event_max_stack"),
+		     "control:perf_event_max_sample_rate control:perf_event_max_stack",
+	     .features = "callchain sysctl"),
 	CASE(2, sample_rate,
 	     "The highest sample rate binds new frequencies, not open events",
 	     NEEDS(&need_disposable), .exclusive = true,
-	     .faults = "control:perf_event_max_sample_rate ioctl:PERIOD"),
+	     .faults = "control:perf_event_max_sample_rate ioctl:PERIOD",
+	     .features = "frequency sampling sysctl"),
 	CASE(3, max_stack,
 	     "The highest stack depth cuts the chains of new events",
 	     NEEDS(&need_chain_limits), ACROSS(&depth), .exclusive = true,
-	     .faults = "control:perf_event_max_stack"),
+	     .faults = "control:perf_event_max_stack",
+	     .features = "callchain sampling sysctl"),
 	CASE(4, offline,
 	     "Events keep their counts as a CPU goes offline and returns",
 	     NEEDS(&need_disposable, &need_two_cpus, &need_hotplug,
 		   &need_cpu_wide),
-	     .exclusive = true, .faults = "control:online open:cpu"),
+	     .exclusive = true, .faults = "control:online open:cpu",
+	     .features = "counting hotplug"),
 	CASE(5, cgroup_move,
 	     "Counts follow a task between cgroups, and outlast a removal",
 	     NEEDS(&need_disposable, &need_cgroup, &need_cpu_wide),
 	     ACROSS(&running), .exclusive = true,
-	     .faults = "control:cgroup.procs"),
+	     .faults = "control:cgroup.procs", .features = "cgroup counting"),
 	CASE(6, throttle,
 	     "A clock over the highest rate stops, and a tick starts it again",
 	     NEEDS(&need_fast_timers, &need_two_cpus),
 	     ACROSS(&pinned, &grouped), .exclusive = true,
-	     .faults = "drop:UNTHROTTLE"),
+	     .faults = "drop:UNTHROTTLE",
+	     .features = "group sampling sysctl throttle"),
 	CASE(7, ring_budget,
 	     "Locked memory is charged for each ring, and given back whole",
 	     NEEDS(&need_disposable, &need_proc), .exclusive = true,
-	     .faults = "control:perf_event_mlock_kb"),
+	     .faults = "control:perf_event_mlock_kb",
+	     .features = "permission ring sysctl"),
 };
 
-SUITE(43, disposable, "Change the machine under open events", cases,
+SUITE(43, disposable, "Change a sysctl, CPU or cgroup under open events", cases,
       .kernel_files = "kernel/events/core.c "
 		      "kernel/events/callchain.c");

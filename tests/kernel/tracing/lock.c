@@ -358,8 +358,8 @@ static const struct test_case cases[] = {
 	     "Contention has the kernel call chain of the waiter",
 	     NEEDS(&need_lock_tracepoints, &need_kallsyms, &need_call_chains),
 	     .tracepoints = BEGIN_TRACEPOINT,
-	     .faults =
-		     "alter:sample.callchain attr:exclude_callchain_kernel=1"),
+	     .faults = "alter:sample.callchain attr:exclude_callchain_kernel=1",
+	     .features = "callchain"),
 	CASE(4, semaphore, "The flags of contention tell a writer's semaphore",
 	     NEEDS(&need_lock_tracepoints), .tracepoints = BEGIN_TRACEPOINT,
 	     .faults = "alter:sample.raw"),
@@ -370,14 +370,17 @@ static const struct test_case cases[] = {
 	CASE(6, bpf, "BPF counts and times the waits of each thread",
 	     NEEDS(&need_lock_bpf, &need_proc), .tracepoints = BOTH_TRACEPOINTS,
 	     .faults =
-		     "helper:ktime_get_ns raw-tp:contention_begin raw-tp:contention_end"),
+		     "helper:ktime_get_ns raw-tp:contention_begin raw-tp:contention_end",
+	     .features = "bpf"),
 	CASE(7, bpf_cgroup, "BPF counts and times the waits of each cgroup",
 	     NEEDS(&need_lock_bpf, &need_cgroup),
 	     .tracepoints = BOTH_TRACEPOINTS,
-	     .faults = "helper:get_current_cgroup_id"),
+	     .faults = "helper:get_current_cgroup_id",
+	     .features = "bpf cgroup"),
 };
 
 SUITE(8, lock, "Trace lock contention", cases,
       .kernel_files = "include/trace/events/lock.h "
 		      "kernel/locking "
-		      "kernel/trace/trace_event_perf.c");
+		      "kernel/trace/trace_event_perf.c",
+      .features = "tracepoint");

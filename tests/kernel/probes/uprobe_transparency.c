@@ -139,6 +139,7 @@ static const struct test_case cases[] = {
 	     .faults = "count:half thin:SAMPLE"),
 };
 
-SUITE(52, unharmed, "Leave a probed program unharmed", cases,
+SUITE(52, unharmed, "Preserve the behaviour of a probed program", cases,
       .kernel_files = "kernel/events/uprobes.c "
-		      "arch/*/kernel/uprobes.c");
+		      "arch/*/kernel/uprobes.c",
+      .features = "uprobe");
