@@ -21,9 +21,21 @@ words_of_cases() {
 		--exclude='decode.*' --exclude='attr_names.*' --exclude='transcript*') | sed 's/^PERF_//' | sort -u
 }
 
+# Globs for the names that no case uses, without PERF_, and why.
 excused() {
-	sed -n '/^## Names that no case uses/,$s/^| \(`[^|]*\)|.*/\1/p' \
-		"$SRCDIR/Documentation/detection.md" | tr -d '`,'
+	sed 's/#.*//' <<-'END'
+		*_MAX *_SHIFT *_MASK *_UNKNOWN ATTR_SIZE_VER* MAX_* compat_version cap_bit0 cap_____res RECORD_MISC_EXT_RESERVED # Bounds, defaults and reserved values
+		kprobe_func uprobe_path probe_offset # Other names of config1 and config2
+		AUX_FLAG_PARTIAL AUX_FLAG_COLLISION AUX_FLAG_CORESIGHT_* config[34] # Only a vendor's driver gives them a meaning
+		MEM_* TXN_* RECORD_LOST_SAMPLES # Only PEBS, IBS and their like fill these
+		BR_* SAMPLE_BRANCH_* # Branch types and filters beyond those of the hardware suite
+		COUNT_HW_* TYPE_RAW # Only cycles and instructions have a known count. Other events are opened by number, or from sysfs
+		CONTEXT_GUEST* CONTEXT_HV RECORD_MISC_GUEST_* RECORD_MISC_HYPERVISOR exclude_host exclude_guest # They need a guest or hypervisor of the case's own
+		COUNT_SW_ALIGNMENT_FAULTS COUNT_SW_EMULATION_FAULTS # A 64-bit task on x86-64 or arm64 cannot cause these at will
+		RECORD_MISC_FORK_EXEC RECORD_MISC_PROC_MAP_PARSE_TIMEOUT # Only the perf tool writes these
+		comm_exec # It only asks whether the kernel marks execs
+		RECORD_KSYMBOL_TYPE_OOL # No case has been written: it comes when ftrace or a kprobe takes a new page
+	END
 }
 
 unexplained() {

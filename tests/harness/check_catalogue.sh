@@ -41,18 +41,19 @@ same_verdicts_without_forking() {
 	passes_in results | diff forked -
 }
 
-# What Documentation/faults.md excuses is all that no case would miss.
+# No case would miss these. comm_exec changes nothing, config3 is for vendor trace
+# hardware, precise_ip only lessens skid, and the rest need a guest or hypervisor.
+UNMISSED='comm_exec config3 exclude_guest exclude_host exclude_hv precise_ip'
+
 every_knob_has_a_fault() {
 	header=$KERNEL_SRC/tools/include/uapi/linux/perf_event.h
 	"$RUNNER" list --json - | jq -r '.faults[]' | sed 's/[=-].*//' | sort -u >named
-	sed -n '/^## What no case would miss/,$p' "$SRCDIR/Documentation/faults.md" |
-		grep -oE 'attr:[a-z_0-9]+' | sort >excused
 	{
 		grep -oE 'FIELD\([a-z_0-9]+\),' "$SRCDIR/src/observe/attr.c" | sed 's/FIELD(/attr:/; s/),//'
 		sed -n 's/^#define PERF_EVENT_IOC_\([A-Z_]*\).*/ioctl:\1/p' "$header"
 	} | sort >knobs
 	expect_match '^ioctl:ENABLE$' knobs
-	expect_equal "$(comm -23 knobs named | xargs)" "$(xargs <excused)"
+	expect_equal "$(comm -23 knobs named | sed s/^attr:// | xargs)" "$UNMISSED"
 }
 
 # As an ordinary user, so that a broken guard can change nothing.

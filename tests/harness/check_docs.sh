@@ -4,47 +4,29 @@
 # shellcheck source=lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
-USAGE=Documentation/usage.md
-ARGUMENTS=src/run/cli/arguments.c
-
-is_current() {
-	"$SRCDIR/tools/update-docs" --check
+# Each long option of getopt's table, after its letter if it has one.
+options() {
+	sed -nE "s/^\t\{ \"([a-z-]+)\", \w+_argument, NULL, ('(.)')?.*/-\3 --\1/p" \
+		"$SRCDIR/src/run/cli/arguments.c" | sed 's/^- //' | sort
 }
 
-# edited FILE SED-SCRIPT: checks a copy of the project with that change.
-edited() {
-	(cd "$SRCDIR" && tar cf - README.md Documentation src/run/cli tools/docs tools/update-docs) |
-		tar xf -
-	sed -i "$2" "$1"
-	run tools/update-docs --check
-	expect_status 1
+help_has_the_options() {
+	options >parsed
+	expect_match '^-s --skip$' parsed
+	"$RUNNER" --help | sed -nE 's/^ {2,6}((-.)[^ ]*, )?(--[a-z-]+).*/\2 \3/p' |
+		sed 's/^ //' | sort | diff parsed -
 }
 
-one_source() {
-	edited $USAGE 's/| Show the version |/| Print the release |/'
-	expect_match '^help.c is stale' err
-	expect_match '^perf-runner.1 is stale' err
-	tools/update-docs
-	tools/update-docs --check
-	expect_match '--version +print the release' src/run/cli/help.c
-	expect_match 'Print the release\.$' Documentation/perf-runner.1
+usage_has_the_options() {
+	for option in $(options); do
+		expect_match "\`${option}[^a-z-]" "$SRCDIR/Documentation/usage.md"
+	done
 }
 
-wrong_count() {
-	edited README.md 's/^Of its /&1/'
-	expect_match '^README.md is stale' err
-}
-
-unlike_getopt() {
-	edited $ARGUMENTS 's/{ "tap",/{ "ktap",/'
-	expect_match "^usage.md lacks '--ktap'" err
-	expect_match "^arguments.c lacks '--tap'" err
-	edited $ARGUMENTS 's/"tap", no_/"tap", required_/'
-	expect_match "^usage.md lacks '--tap:'" err
-	edited $ARGUMENTS 's/"-:F/&q/'
-	expect_match "^usage.md lacks '-q'" err
-	edited $ARGUMENTS "/\"parallel\"/s/'p'/'S'/"
-	expect_match "^usage.md lacks '-S for --parallel'" err
+catalogue_has_each_case() {
+	"$RUNNER" list --json cases
+	BUILD=$PWD "$SRCDIR/tools/update-docs"
+	expect_count "$(wc -l <cases)" '^\| [0-9]+\.[0-9]+ ' docs/catalogue.md
 }
 
 # anchors PAGE: of its headings, as GitHub spells them.
@@ -65,14 +47,13 @@ links_resolve() {
 
 readme_lists_each_page() {
 	for page in "$SRCDIR"/Documentation/*.md; do
-		expect_match "\| \[${page##*/}\]" "$SRCDIR/README.md"
+		expect_match "\(Documentation/${page##*/}\)" "$SRCDIR/README.md"
 	done
 }
 
-check "what is generated is current, and the rest matches the runner" is_current
-check "an option's description reaches --help and the man page" one_source
-check "a wrong count of cases is noticed" wrong_count
-check "an option that getopt takes otherwise is noticed" unlike_getopt
+check "--help has exactly the options that getopt takes" help_has_the_options
+check "usage.md mentions each option" usage_has_the_options
+check "the catalogue lists each case" catalogue_has_each_case
 check "each link leads to a file and heading" links_resolve
 check "the README lists each page" readme_lists_each_page
 finish

@@ -184,7 +184,6 @@ runner_alone() {
 	expect_match 'needs the explorer, which this build lacks' err
 }
 
-check "each command of faults.md works as written" follow faults.md
 check "the tutorial compiles, runs and fails under its faults" tutorial
 check "private suites come after ours, and go again" both_build
 check "a failure in a helper names the line in the case" helper_names_the_case

@@ -56,5 +56,5 @@ check-cross: $(CROSS_ARCHES)
 DEFAULT_PERF = $(firstword $(wildcard $(abspath $(call perf_of,$(OLDEST_SERIES)))) /usr/bin/perf)
 
 kernels-doc: | $(filter check-vm,$(GOALS))
-	$(Q)PYTHONPATH=tools $(PYTHON) -B tools/measure/kernels.py $(BUILD)/guests >$(BUILD)/guests/kernels.md
-	$(Q)mv $(BUILD)/guests/kernels.md Documentation/kernels.md
+	@mkdir -p $(BUILD)/docs
+	$(Q)PYTHONPATH=tools $(PYTHON) -B tools/measure/kernels.py $(BUILD)/guests >$(BUILD)/docs/kernels.md

@@ -22,10 +22,17 @@ DIST := $(if $(O),$(BUILD)/)$(DIST_NAME).tar.gz
 
 .PHONY: install uninstall dist deb check-distros kselftest-install
 
-install: $(RUNNER)
+$(BUILD)/docs/perf-runner.1: src/run/cli/help.txt tools/docs/manual.in tools/docs/manual
+	$(call say,MAN,$@)
+	@mkdir -p $(@D)
+	$(Q)tools/docs/manual $< <tools/docs/manual.in >$@
+
+docs: $(BUILD)/docs/perf-runner.1
+
+install: $(RUNNER) $(BUILD)/docs/perf-runner.1
 	$(call say,INSTALL,$(DESTDIR)$(prefix))
 	$(Q)$(INSTALL) -D -m 755 $(RUNNER) $(INSTALLED_RUNNER)
-	$(Q)$(INSTALL) -D -m 644 Documentation/perf-runner.1 $(INSTALLED_MANUAL)
+	$(Q)$(INSTALL) -D -m 644 $(BUILD)/docs/perf-runner.1 $(INSTALLED_MANUAL)
 	$(Q)$(INSTALL) -D -m 644 tools/packaging/completion.bash $(INSTALLED_COMPLETION)
 	$(Q)$(INSTALL) -D -m 644 $(KNOWN_FAILURES) $(INSTALLED_DATA)/known-failures.txt
 	$(Q)for file in $(CITED_FILES); do $(INSTALL) -D -m 644 $$file $(INSTALLED_DATA)/$$file || exit; done

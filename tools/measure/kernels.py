@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Prints Documentation/kernels.md, from the JSON that "make check-vm" saved."""
+"""Prints the results on each kernel, from the JSON that "make check-vm" saved."""
 
 import argparse
 from pathlib import Path
@@ -8,22 +8,23 @@ import guests
 from results import Case, Run, read_run, table
 
 KERNELS = ["host", *(guest.name for guest in guests.KERNELS)]
-OUTCOMES = ["pass", "skip", "known failure", "**FAIL**"]
-COUNTS = ["Pass", "Skip", "Known failure", "Fail"]
+KNOWN, NEW = "fail (known)", "**FAIL**"
 
 
 def outcome(case: Case) -> str:
+    """The runner reports an excused failure as a skip, but it is a failure."""
     if case.known_failure:
-        return "known failure"
-    return {"Success": "pass", "Skipped": "skip", "Failed": "**FAIL**"}[case.status]
+        return KNOWN
+    return {"Success": "pass", "Skipped": "skip", "Failed": NEW}[case.status]
 
 
 def totals(heading: str, runs: dict[str, Run]) -> str:
     rows = []
     for name, run in runs.items():
         seen = [outcome(case) for case in run.cases]
-        rows.append([name, run.kernel, *map(seen.count, OUTCOMES)])
-    return table([heading, "Kernel", *COUNTS], rows)
+        rows.append([name, run.kernel, seen.count("pass"), seen.count("skip"),
+                     seen.count(KNOWN) + seen.count(NEW), seen.count(NEW)])
+    return table([heading, "Kernel", "Pass", "Skip", "Fail", "Of those, for no known bug"], rows)
 
 
 def explained(runs: dict[str, Run], wanted: set[str], names: set[str]) -> str:
@@ -32,7 +33,7 @@ def explained(runs: dict[str, Run], wanted: set[str], names: set[str]) -> str:
     for machine, run in runs.items():
         for case in run.cases:
             if case.name in names and outcome(case) in wanted:
-                places.setdefault((case.name, case.reason), []).append(machine)
+                places.setdefault((case.name, case.known_bug or case.reason), []).append(machine)
     rows = [[f"`{name}`", ", ".join(where), why] for (name, why), where in sorted(places.items())]
     return table(["Case", "Where", "Reason"], rows) if rows else "None."
 
@@ -46,18 +47,16 @@ def page(kernels: dict[str, Run], settings: dict[str, Run]) -> list[str]:
     ran = {c.name for run in everywhere.values() for c in run.cases if outcome(c) != "skip"}
     rows = ([f"`{name}`", *(seen.get(m, "") for m in kernels)] for name, seen in grid.items())
     return [
-        "<!-- Written by \"make kernels-doc\"; do not edit. -->",
         "# Results on each kernel",
         "`make check-vm kernels-doc` runs the catalogue as root on the host and in the\n"
-        "[guests](guests.md), and writes this page. The `tool_*` suites run on the host, and\n"
-        "`tool_profile` against a stand-in. A known failure is a case that fails as a\n"
-        "[known bug](bugs.md) makes it fail, be that the kernel's, perf's or the emulator's.",
+        "guests, and writes this page. The `tool_*` suites run on the host, and\n"
+        "`tool_profile` against a stand-in. A known bug may be the kernel's, perf's or the emulator's.",
         totals("Machine", kernels),
         "## Cases that have run nowhere",
         "These are unproven.",
         explained(kernels, {"skip"}, set(grid) - ran),
         "## Failures",
-        explained(everywhere, {"known failure", "**FAIL**"}, set(grid)),
+        explained(everywhere, {KNOWN, NEW}, set(grid)),
         "## Other settings",
         totals("Guest", settings) if settings else "These guests were not run.",
         "## Every case",

@@ -20,6 +20,7 @@ class Case:
     reason: str
     known_failure: bool
     need: str
+    known_bug: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def read_run(path: Path) -> Run:
                     reason=entry.get("reason") or "",
                     known_failure=entry.get("known_failure", False),
                     need=entry.get("need") or "",
+                    known_bug=entry.get("known_bug", {}).get("summary", ""),
                 )
             )
         elif "machine" in entry:

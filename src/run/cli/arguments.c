@@ -56,7 +56,7 @@ enum {
 /* "-" takes operands in order, whatever POSIXLY_CORRECT says. */
 static const char short_options[] = "-:Fhj::pr:Ss:t:vw:";
 
-/* "make docs" checks these against Documentation/usage.md. */
+/* help.txt describes each of these. */
 static const struct option long_options[] = {
 	{ "artifacts", required_argument, NULL, OPT_ARTIFACTS },
 	{ "attempts", required_argument, NULL, OPT_ATTEMPTS },

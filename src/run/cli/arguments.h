@@ -5,8 +5,6 @@
 
 #include "run/plan/options.h"
 
-extern const char options_help[];
-
 /* Complains and returns false on bad usage. Release @options either way. */
 bool options_parse(struct options *options, int argc, char *argv[],
 		   bool as_perf);

@@ -17,7 +17,10 @@
 #include "run/plan/select.h"
 #include "run/plan/xfail.h"
 #include "util/helper.h"
+#include "util/embed.h"
 #include "workloads/gate.h"
+
+EMBED_TEXT(options_help, "src/run/cli/help.txt");
 
 static int print_information(enum command command)
 {

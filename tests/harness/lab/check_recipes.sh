@@ -1,13 +1,13 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# The recipes of fleet.md, taken from the page itself.
+# The recipes of the documentation, taken from the pages themselves.
 # shellcheck source=../lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
 # recipe PATTERN: the block of code that holds it.
 recipe() {
 	awk -v pattern="$1" '/^```/ { if (inside && block ~ pattern) printf "%s", block; inside = !inside; block = ""; next }
-		{ block = block $0 "\n" }' "$SRCDIR/Documentation/fleet.md" | grep .
+		{ block = block $0 "\n" }' "$SRCDIR"/Documentation/*.md | grep .
 }
 
 # In namespaces of its own, where the server has its user, its home and the only network.
