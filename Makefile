@@ -11,7 +11,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 BUILD := $(if $(O),$(patsubst %/,%,$(O)),.build)
 RUNNER := $(if $(O),$(BUILD)/runner,runner)
 CACHE ?= $(BUILD)/cache
-KNOWN_FAILURES := tools/known-failures.txt
+KNOWN_FAILURES := $(BUILD)/known-failures.txt
 
 ifeq ($(V),1)
 Q :=
@@ -44,6 +44,7 @@ include tools/make/toolchain.mk
 include tools/make/kernel.mk
 include tools/make/compile.mk
 include tools/make/embedded.mk
+include tools/make/bugs.mk
 include tools/make/check.mk
 include tools/make/lint.mk
 include tools/make/fuzz.mk

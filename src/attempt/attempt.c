@@ -5,7 +5,7 @@
 
 const char *tool_paths[NR_TOOLS];
 bool machine_is_disposable;
-struct word_list known_reproducers;
+struct word_list steps_to_avoid;
 
 static bool needs_are_met(const struct need *const *needs)
 {

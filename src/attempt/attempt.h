@@ -11,8 +11,8 @@
 extern const char *tool_paths[NR_TOOLS];
 /* --disposable: cases may change the whole machine. Set likewise. */
 extern bool machine_is_disposable;
-/* The reproducers of the known failures that this kernel has. Set likewise. */
-extern struct word_list known_reproducers;
+/* The "avoid" fields of the known failures that this kernel has. Set likewise. */
+extern struct word_list steps_to_avoid;
 
 /*
  * Probes the needs of @test, runs it and releases what it deferred. The log

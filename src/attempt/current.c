@@ -47,19 +47,25 @@ static void set_end(enum attempt_end end, const char *reason, const char *need)
 }
 
 /* Forked children write here too, so a place is claimed atomically. */
-static void keep_failure(struct failures *failures, const char *reason)
+static void keep_failure(struct failures *failures, const char *reason,
+			 const struct outline *outline)
 {
 	unsigned int place = failures->nr;
 
 	if (place > FAILURES_KEPT)
 		return;
 	while (place--) {
-		if (!strncmp(failures->reasons[place], reason, REASON_SIZE - 1))
+		if (!strncmp(failures->reasons[place], reason,
+			     REASON_SIZE - 1) &&
+		    !strncmp(failures->outlines[place].bugs, outline->bugs,
+			     sizeof(outline->bugs)))
 			return;
 	}
 	place = __atomic_fetch_add(&failures->nr, 1, __ATOMIC_RELAXED);
-	if (place < FAILURES_KEPT)
-		snprintf(failures->reasons[place], REASON_SIZE, "%s", reason);
+	if (place >= FAILURES_KEPT)
+		return;
+	snprintf(failures->reasons[place], REASON_SIZE, "%s", reason);
+	failures->outlines[place] = *outline;
 }
 
 const char *with_setting(const char *reason)
@@ -75,8 +81,11 @@ const char *with_setting(const char *reason)
 }
 
 unsigned int attempt_note_failure(const char *kind, const char *identity,
-				  const char *reason)
+				  const char *reason,
+				  const struct outline *outline)
 {
+	static const struct outline none;
+
 	if (attempt.need) {
 		kind = FAILURE_PROBE;
 		identity = case_printf("%s, %s", attempt.need->name, identity);
@@ -86,7 +95,7 @@ unsigned int attempt_note_failure(const char *kind, const char *identity,
 	journal_list_addf(&attempt.journal->signatures, "%s: %s", kind,
 			  identity);
 	transcript_freeze(true);
-	keep_failure(&attempt.journal->failures, reason);
+	keep_failure(&attempt.journal->failures, reason, outline ?: &none);
 	set_end(ATTEMPT_FAILED, reason, "");
 	return ++attempt.failures;
 }
@@ -125,7 +134,7 @@ static const char *masked(const char *reason)
 void attempt_fail(const char *reason)
 {
 	attempt_note_failure(FAILURE_CHECK, with_setting(masked(reason)),
-			     with_setting(reason));
+			     with_setting(reason), NULL);
 	attempt_leave();
 }
 
@@ -247,7 +256,7 @@ void attempt_adopt(const struct aside *aside)
 {
 	if (aside->end == ATTEMPT_FAILED)
 		attempt_note_failure(FAILURE_CHECK, masked(aside->reason),
-				     aside->reason);
+				     aside->reason, NULL);
 	else
 		set_end(aside->end, aside->reason, aside->need);
 	attempt_leave();

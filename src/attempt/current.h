@@ -18,9 +18,11 @@ const char *with_setting(const char *reason);
 /*
  * A failure overrides everything later. Returns how many there have been. The
  * caller adds the setting to @reason and to @identity, the text of its signature.
+ * @outline may be NULL.
  */
 unsigned int attempt_note_failure(const char *kind, const char *identity,
-				  const char *reason);
+				  const char *reason,
+				  const struct outline *outline);
 unsigned int attempt_failures(void);
 /* Logs where a check failed. The first such text is kept, or else "". */
 void attempt_log_failure(const char *text);

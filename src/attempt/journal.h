@@ -21,10 +21,17 @@ enum attempt_end {
 	ATTEMPT_FAILED,
 };
 
+/* How a known bug sees a failed check whose reason quotes C. Else it is zeros. */
+struct outline {
+	char bugs[96]; /* the ids in the XFAIL() around it */
+	char text[REASON_SIZE]; /* the reason, with "..." for the C */
+};
+
 /* The different reasons of the checks that failed. */
 struct failures {
 	unsigned int nr; /* above FAILURES_KEPT if some had no room */
 	char reasons[FAILURES_KEPT][REASON_SIZE];
+	struct outline outlines[FAILURES_KEPT];
 };
 
 /* Different strings, one after another. Zero it to start. */

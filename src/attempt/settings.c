@@ -123,7 +123,7 @@ static void run_in_setting(void)
 	if (journal->checks == checks && attempt_failures() == failures)
 		attempt_note_failure(FAILURE_NO_CHECK,
 				     with_setting("made no check"),
-				     with_setting("made no check"));
+				     with_setting("made no check"), NULL);
 }
 
 /* What cannot be removed stays listed, for the supervisor to report. */

@@ -9,6 +9,7 @@ struct check_site {
 	const char *file;
 	int line;
 	const char *text;
+	const char *bugs; /* from XFAIL() */
 };
 
 enum relation {
@@ -27,7 +28,10 @@ typedef __int128 check_int;
 /* With a port, exact for every 64-bit integer, signed or not. It keeps a fraction. */
 typedef long double check_number;
 
-#define SITE(text) ((struct check_site){ __FILE__, __LINE__, text })
+/* XFAIL() shadows this, so it reaches only the checks that are written in it. */
+static const char xfail_bugs[] __attribute__((unused)) = "";
+
+#define SITE(text) ((struct check_site){ __FILE__, __LINE__, text, xfail_bugs })
 
 bool check_true(struct check_site site, bool holds);
 bool compare_numbers(struct check_site site, check_number left,

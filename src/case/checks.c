@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <float.h>
 #include <fnmatch.h>
 #include <math.h>
@@ -149,9 +150,40 @@ static const char *identity_of(struct check_site site, const char *reason)
 	return with_setting(strbuf_str(identity));
 }
 
+/* Where @reason quotes @code, which may be as short as "e" or be "expected". */
+static const char *find_quote(const char *reason, const char *code)
+{
+	static const char opening[] = "expected ";
+	const char *at = reason;
+
+	if (!strncmp(at, opening, strlen(opening)))
+		at += strlen(opening);
+	for (; *code && (at = strstr(at, code)); at++) {
+		if ((at == reason || !isalnum((u8)at[-1])) &&
+		    !isalnum((u8)at[strlen(code)]))
+			return at;
+	}
+	return NULL;
+}
+
+static struct outline outline_of(struct check_site site, const char *reason)
+{
+	const char *quote = find_quote(reason, site.text);
+	struct outline outline = {};
+
+	if (!quote)
+		return outline;
+	snprintf(outline.bugs, sizeof(outline.bugs), "%s", site.bugs);
+	snprintf(outline.text, sizeof(outline.text), "%s",
+		 with_setting(case_printf("%.*s...%s", (int)(quote - reason),
+					  reason, quote + strlen(site.text))));
+	return outline;
+}
+
 void check_failed(struct check_site site, const char *fmt, ...)
 {
 	const char *identity, *reason;
+	struct outline outline;
 	unsigned int failures;
 	va_list args;
 
@@ -159,8 +191,10 @@ void check_failed(struct check_site site, const char *fmt, ...)
 	reason = defer(free, xvasprintf(fmt, args));
 	va_end(args);
 	identity = identity_of(site, reason);
+	outline = outline_of(site, reason);
 	reason = with_setting(reason);
-	failures = attempt_note_failure(FAILURE_CHECK, identity, reason);
+	failures =
+		attempt_note_failure(FAILURE_CHECK, identity, reason, &outline);
 	if (failures <= FAILURES_LOGGED)
 		log_failure(site, reason);
 	else if (failures == FAILURES_LOGGED + 1)

@@ -78,6 +78,16 @@ static inline long sys_result(long result)
 
 #define FAIL(...) (check_failed(SITE(""), __VA_ARGS__), case_end())
 
+/*
+ * Says that a known bug breaks @check. @ids names folders of fixtures/bugs, with
+ * spaces between. Their records give the cases, the releases and the wrong values.
+ */
+#define XFAIL(ids, check)                             \
+	({                                            \
+		const char *const xfail_bugs = (ids); \
+		check;                                \
+	})
+
 /* Yield the result of a call that returns -errno, or for libc -1. */
 #define MUST(call) check_setup_call(SITE(#call), CALL_RESULT(#call, call, 0))
 #define MUST_SYS(call) \

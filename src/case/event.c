@@ -127,7 +127,7 @@ struct reading reading_of(const struct event *event)
 {
 	struct reading reading;
 
-	MUST(try_read_event(event, &reading));
+	XFAIL("orphan-read", MUST(try_read_event(event, &reading)));
 	return reading;
 }
 

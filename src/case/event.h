@@ -28,7 +28,7 @@ u64 count_of(const struct event *event);
 struct reading reading_of(const struct event *event);
 /*
  * For a lower bound on the times of a workload that may still be on its way back
- * to the gate, when one read can give old ones: see reproducers/stale_times.c.
+ * to the gate, when one read can give old ones: see the bug stale-times.
  * This reads twice, and so cannot tell whether the first read was right.
  */
 struct reading fresh_reading_of(const struct event *event);

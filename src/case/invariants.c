@@ -10,10 +10,11 @@
 #define COMM_MAX 15
 
 /* Unlike a check, this is no evidence for the claim of the case. */
-#define HOLDS(record, cond)                                     \
-	((cond) ? (void)0 :                                     \
-		  FAIL("expected %s in every %s record", #cond, \
-		       record_type_name((record)->type)))
+#define HOLDS(record, cond)                                                    \
+	((cond) ? (void)0 :                                                    \
+		  (check_failed(SITE(#cond), "expected %s in every %s record", \
+				#cond, record_type_name((record)->type)),      \
+		   case_end()))
 
 static bool is_on_cpu(const struct event *event)
 {
@@ -143,9 +144,10 @@ void check_invariants(const struct event *event, const struct record *record)
 		HOLDS(record,
 		      (map->addr | map->len | map->pgoff) % getpagesize() == 0);
 		HOLDS(record, map->len && map->filename[0]);
-		HOLDS(record,
-		      event->attr.build_id ||
-			      !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID));
+		XFAIL("shared-header",
+		      HOLDS(record, event->attr.build_id ||
+					    !(record->misc &
+					      PERF_RECORD_MISC_MMAP_BUILD_ID)));
 	} else if (record->type == PERF_RECORD_COMM) {
 		HOLDS(record, strlen(record->comm) <= COMM_MAX);
 	}

@@ -46,6 +46,7 @@ struct known_bug {
 	const char *summary; /* NULL if none matched; may be empty */
 	const char *fix; /* or NULL */
 	const char *reproducer; /* or NULL */
+	const char *id; /* its folder in fixtures/bugs, or NULL */
 };
 
 /* The note that holds the reason of a known failure. */

@@ -63,12 +63,21 @@ static bool same_reason(const struct result *a, const struct result *b)
 	return same;
 }
 
+/* Users' entries and older files have no id. */
+static bool is_same_bug(const struct known_bug *old,
+			const struct known_bug *new)
+{
+	if (old->id && new->id)
+		return !strcmp(old->id, new->id);
+	return old->summary && new->summary &&
+	       !strcmp(old->summary, new->summary);
+}
+
 /* @signature is one of @new, or NULL for a file from before there were any. */
 static bool failed_alike(const struct result *old, const struct result *new,
 			 const char *signature)
 {
-	const bool same_bug = old->bug.summary && new->bug.summary &&
-			      !strcmp(old->bug.summary, new->bug.summary);
+	const bool same_bug = is_same_bug(&old->bug, &new->bug);
 
 	if (!signature || !old->signatures.nr)
 		return same_bug || same_reason(old, new);

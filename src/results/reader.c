@@ -267,6 +267,7 @@ static void take_bug(struct reader *in, struct known_bug *bug)
 			keep(in, get_text(in, "summary") ?: "", quote_line),
 			keep(in, get_text(in, "fix"), quote_line),
 			keep(in, get_text(in, "reproducer"), quote_line),
+			keep(in, get_text(in, "id"), quote_line),
 		};
 	in->object = outer;
 }

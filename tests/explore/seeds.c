@@ -4,6 +4,7 @@
  * calls. The seeds are fixed, so each run makes the same calls.
  */
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "attempt/attempt.h"
@@ -18,67 +19,48 @@
 #include "subject/trace/tracepoint.h"
 
 #define SEQUENCES 20
-#define EXITED (TRAIT(HEIR_EXITED) | TRAIT(TASK_EXITED))
 #define IF_PRESENT                                                   \
 	(CAN_MOVE | CAN_COUNT_LOST | CAN_INHERIT_THREAD | CAN_TIME | \
 	 CAN_REMOVE_ON_EXEC | CAN_SIGNAL)
 
-static bool kernel_has(const char *reproducer)
+/* Does @word describe this step on this event? */
+static bool describes(const char *word, const struct model_event *event,
+		      const struct step *step)
 {
-	for (size_t i = 0; i < known_reproducers.nr; i++) {
-		if (!strcmp(basename(known_reproducers.items[i]), reproducer))
-			return true;
+	if (!strcmp(word, "same_leader"))
+		return step->leader == event->leader;
+	if (!strcmp(word, "output_undone"))
+		return step->op == OP_REDIRECT && step->into == NONE;
+	for (size_t i = 0; i < NR_TRAITS; i++) {
+		if (!strcmp(word, trait_words[i].name))
+			return has(event, BIT_ULL(i));
 	}
-	return false;
+	for (int i = 0; i < NR_COUNTED; i++) {
+		if (!strcmp(word, counted_words[i].name))
+			return event->made.counted == i;
+	}
+	FAIL("a known failure avoids \"%s\", which is no word of the explorer",
+	     word);
 }
 
 /*
- * A known failure would catch nothing else, so the bugs that are listed for this
- * release are left to --explore. Each goes by the name of its reproducer.
+ * A known failure would catch nothing else, so the bugs that this release has are
+ * left to --explore. A step meets one if all the words of an "avoid" field hold.
  */
 static bool meets_known_bug(const struct model_event *event,
 			    const struct step *step)
 {
-	static const struct {
-		const char *reproducer;
-		u64 all, any;
-	} bugs[] = {
-		{ "cgroup_clock_runs_on.steps", TRAIT(CGROUP_RUNNING), 0 },
-		{ "group_lost.c", TRAIT(COPIED) | TRAIT(LOSING), 0 },
-		{ "inactive_child_time.c", TRAIT(COPIED) | TRAIT(ELSEWHERE),
-		  EXITED },
-		{ "modify_inherited.c", TRAIT(COPIED) | TRAIT(MODIFIED), 0 },
-		{ "moved_leader.steps", TRAIT(MOVED), 0 },
-		{ "orphan_read.c", TRAIT(ORPHANED) | TRAIT(READ_GROUP), 0 },
-		{ "read_on_exit.c", TRAIT(INHERIT_STAT) | TRAIT(COPIED),
-		  EXITED },
-		{ "refresh.c", TRAIT(REARMED), 0 },
-		{ "removed_child_time.steps",
-		  TRAIT(COPIED) | TRAIT(REMOVE_ON_EXEC) | TRAIT(EXECUTED), 0 },
-		{ "reset_after_exit.steps", TRAIT(RESET_AFTER_EXIT), 0 },
-		{ "running_member.steps", TRAIT(JOINED_RUNNING), 0 },
-		{ "swapped_exec.steps",
-		  TRAIT(SWAPPABLE) | TRAIT(ENABLE_ON_EXEC) | TRAIT(EXECUTED),
-		  0 },
-		{ "swapped_read.steps", TRAIT(SWAPPABLE) | TRAIT(INHERIT_STAT),
-		  EXITED },
-		{ "traded_counts.steps", TRAIT(SWAPS_STATS), 0 },
-	};
+	bool meets = false;
 
-	for (size_t i = 0; i < ARRAY_SIZE(bugs); i++) {
-		if ((event->traits & bugs[i].all) == bugs[i].all &&
-		    (!bugs[i].any || has(event, bugs[i].any)) &&
-		    kernel_has(bugs[i].reproducer))
-			return true;
+	for (size_t i = 0; !meets && i < steps_to_avoid.nr; i++) {
+		char words[128], *rest = words, *word;
+
+		snprintf(words, sizeof(words), "%s", steps_to_avoid.items[i]);
+		meets = true;
+		while ((word = strtok_r(rest, " \t", &rest)))
+			meets &= describes(word, event, step);
 	}
-	if (has(event, TRAIT(SWAPPABLE)) && step->leader == event->leader &&
-	    kernel_has("swapped_leader.c"))
-		return true;
-	if (step->op == OP_REDIRECT && step->into == NONE &&
-	    kernel_has("compat_set_output.c"))
-		return true;
-	return event->made.counted == COUNTS_TRACEPOINT &&
-	       has(event, TRAIT(LONG_PERIOD)) && kernel_has("first_period.c");
+	return meets;
 }
 
 NORETURN static void fail_with(const struct fixture *fixture,

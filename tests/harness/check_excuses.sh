@@ -7,7 +7,7 @@
 . "$SRCDIR/tests/harness/lib.sh"
 
 LIST=$SCRATCH/everywhere
-grep -Ev '^[[:space:]]*(kernel|arch):' "$SRCDIR/tools/known-failures.txt" >"$LIST"
+grep -Ev '^[[:space:]]*(kernel|arch|emulator):' "$BUILD/known-failures.txt" >"$LIST"
 
 # broken FAULT ARGUMENT...
 broken() {
@@ -44,8 +44,8 @@ bounded_in_cgroups() {
 	expect_match 'from 4 to 4, got 8, with target=WATCH_ANCESTOR' err
 }
 
-# The explorer has no row, and check_explore.sh tries its entries.
-sed -n '/^explore\./d; s/^\([^#[:space:]]*\) #.*/\1/p' "$LIST" |
+# check_explore.sh tries the explorer's entries, and check_tool_failures.sh perf's.
+sed -n '/^explore\./d; /^tool_/d; s/^\([^#[:space:]]*\) #.*/\1/p' "$LIST" |
 	xargs "$RUNNER" list --json - |
 	sed -n 's/.*"name": "\([^"]*\)".*"faults": \[\([^]]*\)\].*/\1 \2/p' |
 	tr -d '",' >"$SCRATCH/rows"

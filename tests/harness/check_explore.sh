@@ -133,7 +133,7 @@ every_step_in_c() {
 
 # Whether or not this kernel has the bug, the file must read and be excused.
 reproducers() {
-	for file in "$SRCDIR"/fixtures/reproducers/*.steps; do
+	for file in "$SRCDIR"/fixtures/bugs/*/repro.steps; do
 		run "$RUNNER" --known --replay "$file"
 		expect_status 0
 	done

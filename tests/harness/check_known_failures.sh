@@ -127,7 +127,7 @@ bug_is_named() {
 	expect_match 'It is &lt;back&gt;' xml
 	expect_match '^      a known bug, which --known excuses - Six sevens' err
 	expect_equal "$(jq -c 'select(.name == "known.sequel") | [.status, .fixed_by, .known_bug[]]' json)" \
-		'["Failed","00000000f1c5","Six sevens are not 43","00000000f1c5","sevens.c"]'
+		'["Failed","00000000f1c5","Six sevens are not 43","00000000f1c5","sevens.c",null]'
 }
 
 commit_is_suggested() {
@@ -154,25 +154,6 @@ wrapper() {
 	run ./perf_runner.sh 1.1 known.sequel
 	expect_status 0
 	expect_match '^# Totals: pass:1 fail:0 xfail:1 ' out
-}
-
-shipped_list() {
-	list=$SRCDIR/tools/known-failures.txt
-	run "$RUNNER" --xfail "$list" list
-	expect_status 0
-	expect_empty err
-	awk '/^[^#\t]/ { name = NR ": " $1; names[name] } /^\t/ { has[name, $1] }
-	END {
-		split("kernel: symptom: reproducer:", fields)
-		for (name in names) for (i in fields)
-			if (!((name, fields[i]) in has)) print name, "lacks", fields[i]
-	}' "$list" >lacking
-	expect_empty lacking
-	sed -n 's/^\treproducer: //p' "$list" | (cd "$SRCDIR" && xargs ls)
-	# The runner holds the list as it is now, line for line.
-	grep . "$list" | sort -u >lines
-	grep -aFx -f lines "$RUNNER" | sort -u | comm -23 lines - | grep -v SPDX >missing || :
-	expect_empty missing
 }
 
 # refused FILE MESSAGE
@@ -203,7 +184,6 @@ check "each report names the bug, its fix and its reproducer" bug_is_named
 check "a commit is suggested only if the kernel may lack it" commit_is_suggested
 check "TAP counts expected failures and unexpected passes" totals
 check "the kselftest wrapper excuses known bugs" wrapper
-check "the shipped list is complete, and built in" shipped_list
 check "a malformed line is named" refused malformed 'malformed:2: '
 check "a missing file is refused" refused missing 'missing: No such file'
 check "so is a directory" refused . 'Is a directory'

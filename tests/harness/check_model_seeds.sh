@@ -4,17 +4,18 @@
 # shellcheck source=tests/harness/lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
-names_are_listed() {
-	grep -oE '"[a-z_]+\.(c|steps)"' "$SRCDIR/tests/explore/seeds.c" | tr -d '"' >names
-	expect_match . names
-	while read -r name; do
-		expect_match "reproducer: .*/$name\$" "$SRCDIR/tools/known-failures.txt"
-	done <names
+words_are_known() {
+	{ echo tracepoint.period && grep '	avoid:' "$BUILD/known-failures.txt"; } >listed
+	run "$RUNNER" --xfail listed model.software
+	expect_status 0
+	echo '	avoid: copied rearmd' >>listed
+	run "$RUNNER" --xfail listed model.software
+	expect_match 'avoids "rearmd", which is no word' err
 }
 
 # with_bug_in RANGE: long periods are broken, and listed for those releases.
 with_bug_in() {
-	printf '%s\n' 'tracepoint.period' "	kernel: $1" '	reproducer: first_period.c' >listed
+	printf '%s\n' 'tracepoint.period' "	kernel: $1" '	avoid: tracepoint long_period' >listed
 	run env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT=refuse:long-period \
 		"$RUNNER" --xfail listed model.tracepoints
 }
@@ -27,6 +28,6 @@ follows_the_release() {
 	expect_status 0
 }
 
-check "each bug that it avoids is a known failure" names_are_listed
+check "the records spell what it avoids in the explorer's words" words_are_known
 check "it meets a bug that is listed only for other releases" follows_the_release
 finish

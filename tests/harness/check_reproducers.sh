@@ -1,26 +1,25 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# A reproducer is mailed on its own, so it must need nothing of ours. Those of
-# the test PMU need its module, and so the project.
+# A reproducer is mailed with repro.h pasted in, so it must need no more of ours.
+# Those of the test PMU need its module, and so the project.
 # shellcheck source=lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
 builds_alone() {
-	if grep -q '"test_pmu.h"' "$1"; then
+	if grep -q 'test_pmu.h"' "$1"; then
 		run cc "$1"
 	else
-		cp "$1" .
-		run cc "${1##*/}"
+		sed -e "/repro.h\"/{r $SRCDIR/fixtures/bugs/repro.h" -e 'd}' "$1" >mailed.c
+		run cc mailed.c
 	fi
 	expect_status 0
 	expect_empty err
-	grep -qF "reproducers/${1##*/}" "$SRCDIR"/Documentation/*.md ||
-		fail "no page links to it"
+	test -s "${1%/*}/record"
 }
 
 # Without privileges, so that one whose guard is broken can do no harm.
 refuses() {
-	cc -o program "$SRCDIR/fixtures/reproducers/$1.c"
+	cc -o program "$SRCDIR/fixtures/bugs/$1/repro.c"
 	set --
 	[ "$(id -u)" != 0 ] || set -- setpriv --reuid=65534 --regid=65534 --clear-groups
 	"$@" true || skip "cannot drop privileges"
@@ -31,10 +30,10 @@ refuses() {
 	done
 }
 
-for source in "$SRCDIR"/fixtures/reproducers/*.c; do
-	check "${source##*/} builds with plain cc" builds_alone "$source"
+for source in "$SRCDIR"/fixtures/bugs/*/repro.c; do
+	check "${source#"$SRCDIR"/} builds with plain cc" builds_alone "$source"
 done
-for name in tracefs_lockdown ftrace_enabled_kprobe; do
+for name in tracefs-lockdown ftrace-disabled-kprobe; do
 	check "$name refuses to run unasked" refuses $name
 done
 finish

@@ -49,8 +49,8 @@ installs_what_is_cited() {
 	cd stage/opt/lab/share/perf-runner
 	cat known-failures.txt ../man/man1/perf-runner.1 |
 		grep -oE '(Documentation|fixtures|tools)/[a-z_/0-9.-]*[a-z]' | sort -u >"$OLDPWD/cited"
-	expect_match fixtures/reproducers/ "$OLDPWD/cited"
-	xargs ls tools/perf-failures/* <"$OLDPWD/cited"
+	expect_match fixtures/bugs/ "$OLDPWD/cited"
+	xargs ls fixtures/bugs/repro.h <"$OLDPWD/cited"
 }
 
 perf_finds_it() {

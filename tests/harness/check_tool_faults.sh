@@ -12,5 +12,4 @@ if ! perf=$(command -v "${PERF:-perf}"); then
 fi
 
 # A case that this perf really fails can prove nothing.
-"$SRCDIR/tools/check-faults" --perf "$perf" --xfail "$(perf_failures "$perf")" \
-	--xfail "$SRCDIR/tools/known-failures.txt" 'tool_*'
+"$SRCDIR/tools/check-faults" --perf "$perf" 'tool_*'

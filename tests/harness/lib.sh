@@ -130,13 +130,6 @@ expect_empty() {
 	fail "$1 is not an empty file"
 }
 
-# perf_failures PERF: prints the name of the file of that perf's known failures.
-perf_failures() {
-	tap_file=$SRCDIR/tools/perf-failures/$("$1" version |
-		sed -n 's/^perf version \([0-9]*\.[0-9]*\).*/\1/p').txt
-	if [ -f "$tap_file" ]; then echo "$tap_file"; else echo /dev/null; fi
-}
-
 # with_tracefs COMMAND...: in its usual place, but mounted in private.
 with_tracefs() {
 	unshare -m sh -c 'mountpoint -q /sys/kernel/tracing ||

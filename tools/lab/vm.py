@@ -162,6 +162,8 @@ class Launch:
         root.write_lines("/job/user", ["user" if options.user else "root"])
         root.write_lines("/job/command", [
             "export PATH=/usr/local/bin:/bin RUNNER=/usr/local/bin/runner",
+            # For --known. With --qemu the guest may run on the real CPU.
+            *(["export PERF_RUNNER_EMULATOR=qemu"] if "tcg" in (options.qemu or arch.emulation) else []),
             f"exec {shlex.join(self.command())}"])
         image = Path(self.kernel) if os.path.isfile(self.kernel) else fetch(arch, self.kernel)
         # The marks are notices, which the console would leave out.

@@ -4,8 +4,7 @@
 SPECIMEN_RUNNER := $(BUILD)/specimen-runner
 FAULT_LIBRARY := $(BUILD)/libfaults.so
 PROGRAMS := $(PROGRAM_SRCS:tests/harness/%.c=$(BUILD)/%) \
-	$(FIXTURE_PROGRAM_SRCS:fixtures/programs/%.c=$(BUILD)/fixtures/%) \
-	$(REPRODUCER_SRCS:fixtures/%.c=$(BUILD)/%)
+	$(FIXTURE_PROGRAM_SRCS:fixtures/programs/%.c=$(BUILD)/fixtures/%)
 
 $(SPECIMEN_RUNNER): $(call objects,$(MAIN_SRC) $(SPECIMEN_SRCS)) $(CORE)
 	$(call link)
@@ -20,9 +19,6 @@ $(BUILD)/core.a: $(filter-out %.a,$(CORE))
 	$(Q)rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
 $(BUILD)/fixtures/%: $(call objects,fixtures/programs/%.c) $(BUILD)/core.a $(KERNEL_LIBS)
-	$(call link)
-
-$(BUILD)/reproducers/%: $(call objects,fixtures/reproducers/%.c)
 	$(call link)
 
 $(BUILD)/pic/%.o: %.c $(BUILD)/flags | $(GENERATED)

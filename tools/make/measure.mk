@@ -33,7 +33,7 @@ $(BUILD)/bench/runner: $(call objects,$(MAIN_SRC) tools/measure/table.c) $(CORE)
 bench: have-bench $(RUNNER) $(FAULT_LIBRARY) $(BUILD)/bench/timer $(BUILD)/bench/runner $(PEER_PERF) \
 		$(if $(BENCH_KERNEL),have-vm $(BUILD)/runner-static)
 	$(Q)tools/measure/isolate $(PYTHON) -B tools/measure/bench.py --runner $(RUNNER) \
-		--build $(BUILD) --perf $(PEER_PERF) --perf-failures tools/perf-failures \
+		--build $(BUILD) --perf $(PEER_PERF) \
 		--vm $(call quote,$(NATIVE_VM)) $(if $(BENCH_KERNEL),--kernel $(call quote,$(BENCH_KERNEL))) \
 		--runs $(BENCH_RUNS) --peer-runs $(BENCH_PEER_RUNS) \
 		--explore-seconds $(BENCH_EXPLORE_SECONDS) $(SECTIONS)

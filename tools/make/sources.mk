@@ -23,7 +23,6 @@ OUTSIDE_BPF_SRCS := $(filter %.bpf.c,$(OUTSIDE_FILES))
 
 FAULT_SRCS := $(call find,fixtures/faults/*.c)
 FIXTURE_PROGRAM_SRCS := $(call find,fixtures/programs/*.c)
-REPRODUCER_SRCS := $(call find,fixtures/reproducers/*.c)
 FUZZ_SRCS := $(call find,fixtures/fuzz/fuzz_*.c)
 
 UNIT_SRCS := $(call find,tests/harness/test_*.c)
@@ -37,4 +36,4 @@ ARCHES := $(shell sed -n 's/^\[\([a-z].*\)\].*/\1/p' tools/arches.ini)
 BUILD_PRODUCTS := flags prerequisites obj pic include skel libperf libperf.a libbpf \
 	libfaults.so specimen-runner unit programs logs asan runner-static \
 	runner-dynamic $(ARCHES) cross guests lint fuzz soak bench core.a fixtures \
-	reproducers newest kernel coverage mutants test-pmu bisect deb
+	known-failures.txt newest kernel coverage mutants test-pmu bisect deb

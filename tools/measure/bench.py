@@ -35,7 +35,6 @@ class Bench:
         self.runner: Path = args.runner.resolve()
         self.build: Path = args.build.resolve()
         self.perf: Path = args.perf.resolve()
-        self.perf_failures: Path = args.perf_failures.resolve()
         self.vm: list[str] = args.vm
         self.kernel: Path | None = args.kernel and args.kernel.resolve()
         self.runs: int = args.runs
@@ -152,10 +151,7 @@ class Bench:
         self.target(what, "under 15 s", duration(cost.wall), cost.wall < 15)
 
     def measure_tools(self) -> None:
-        series = ".".join(output_of(self.perf, "version").split()[-1].split(".")[:2])
-        perf_bugs = self.perf_failures.glob(f"{series}.txt")
-        arguments = ["--known", *(f"--xfail={known}" for known in perf_bugs),
-                     "--perf", self.perf, "tool_*"]
+        arguments: list[str | Path] = ["--known", "--perf", self.perf, "tool_*"]
         ours, _ = self.cases("`runner --perf PERF 'tool_*'`", arguments, self.peer_runs)
         peer = self.peer(f"The {len(TOOL_SCRIPTS)} scripts that check the tool", TOOL_SCRIPTS)
         self.faster("The `tool_*` suites", ours, peer, 5)
@@ -236,7 +232,7 @@ def script_number(perf: Path, name: str) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("--runner", "--build", "--perf", "--perf-failures"):
+    for name in ("--runner", "--build", "--perf"):
         parser.add_argument(name, type=Path, required=True)
     parser.add_argument("--vm", type=shlex.split, required=True, help="tools/vm and its options")
     parser.add_argument("--kernel", type=Path, help="an image for the guest")

@@ -22,7 +22,6 @@ from results import HOST_FAILURES, read_run
 
 RESULTS = BUILD / "guests"
 ARGS = os.environ.get("ARGS", "").split()
-EMULATED_FAILURES = TOP / "tools/guest/emulated-failures.txt"
 # What no kernel option can give the guest of check-config: a PMU, another architecture, a disk, a
 # compiler, cmpxchg16b, a stable TSC, what 6.12 does not have yet.
 NO_OPTION_GIVES = "pmu link_register major_faults gcc task_storage user_time deferred_chains"
@@ -53,9 +52,7 @@ def cases_with(status: str, name: str) -> set[str]:
 
 
 def tool_arguments() -> list[str]:
-    perf = os.environ["PERF"]
-    failures = output("sh", "-c", '. "$SRCDIR/tests/harness/lib.sh" && perf_failures "$PERF"')
-    return ["--perf", perf, "--xfail", failures, "--bpf-profile", f"{BUILD}/fixtures/profile"]
+    return ["--perf", os.environ["PERF"], "--bpf-profile", f"{BUILD}/fixtures/profile"]
 
 
 def logged(name: str, *command: str | Path) -> str:
@@ -99,7 +96,7 @@ def catalogue(guest: Guest, *more: str) -> None:
         require = ",".join(sorted({need for needs in needs_by_case().values() if needs.isdisjoint(absent)
                                    for need in needs}))
     log = boot(guest, *reports(guest.name), "--disposable", *(["--require", require] if require else []),
-               *(["--xfail", str(EMULATED_FAILURES)] if guest.is_port else []), *more, *(guest.cases.split() or ARGS))
+               *more, *(guest.cases.split() or ARGS))
     for status, names in (("Success", guest.passes), ("Skipped", guest.skips)):
         missing = set(names.split()) - cases_with(status, guest.name)
         expect(not missing, f"{' '.join(missing)} did not report {status}")
@@ -127,8 +124,8 @@ def perf_in_guest() -> None:
 def with_faults(name: str, arch: str, kernel: str, options: str, script: str, *cases: str) -> str:
     """Runs a script of the project in the guest, where the fault library can be preloaded."""
     programs = programs_for(arch).parent
-    files = [f"{programs}/libfaults.so", *(f"{TOP / it}:/source/{it}" for it in (
-        script, "tests/harness/lib.sh", os.environ["KNOWN_FAILURES"]))]
+    files = [f"{programs}/libfaults.so", f"{programs}/known-failures.txt", *(f"{TOP / it}:/source/{it}" for it in (
+        script, "tests/harness/lib.sh", "tools/private-failures.txt"))]
     options += " " + shlex.join([f"--runner={programs}/runner-dynamic", *(f"--file={it}" for it in files)])
     return boot(Guest(name, f"{options} --timeout 900", arch, kernel,
                       shell=f'SRCDIR=/source BUILD=/ /source/{script} "$@"'), "--disposable", *cases)

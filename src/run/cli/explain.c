@@ -75,14 +75,16 @@ static void add_bug(struct strbuf *out, const struct entry *entry,
 		    const struct xfail *xfail)
 {
 	static const char *const labels[NR_XFAIL_FIELDS] = {
-		[XFAIL_KERNEL] = "  kernels",
-		[XFAIL_FIX] = "  fix",
-		[XFAIL_REPRODUCER] = "  reproducer",
+		[XFAIL_BUG] = "  id",	 [XFAIL_KERNEL] = "  kernels",
+		[XFAIL_PERF] = "  perf", [XFAIL_EMULATOR] = "  emulator",
+		[XFAIL_FIX] = "  fix",	 [XFAIL_REPRODUCER] = "  reproducer",
 	};
 	struct strbuf text = {};
 
-	strbuf_addf(&text, "%s (%son this kernel)", xfail->reason,
-		    holds_here(entry, xfail) ? "" : "not ");
+	strbuf_addf(&text, "%s (%s%s)", xfail->reason,
+		    holds_here(entry, xfail) ? "" : "not ",
+		    xfail->fields[XFAIL_PERF].nr ? "in this perf" :
+						   "on this kernel");
 	add_built(out, "Known bug", &text);
 	for (size_t field = 0; field < NR_XFAIL_FIELDS; field++) {
 		for (size_t i = 0; labels[field] && i < xfail->fields[field].nr;

@@ -151,6 +151,7 @@ static void name_bug(struct result *result, const char *heading,
 {
 	struct known_bug *bug = &result->bug;
 
+	bug->id = only_value(xfail, XFAIL_BUG);
 	bug->summary = xfail->reason;
 	bug->fix = only_value(xfail, XFAIL_FIX);
 	bug->reproducer = only_value(xfail, XFAIL_REPRODUCER);
@@ -164,6 +165,8 @@ static void name_bug(struct result *result, const char *heading,
 	if (bug->reproducer)
 		strbuf_addf(&result->notes, "reproducer: %s\n",
 			    bug->reproducer);
+	if (bug->id)
+		strbuf_addf(&result->notes, "bug id: %s\n", bug->id);
 }
 
 /* For a regression case whose failure no entry accounts for. */

@@ -11,6 +11,7 @@
 #include "report/sanitize.h"
 #include "run/exec/slot.h"
 #include "run/exec/tools.h"
+#include "run/judge/release.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -18,8 +19,6 @@
 /* What a shell or the dynamic loader exits with when it cannot start it. */
 #define CANNOT_EXECUTE 126
 #define NOT_FOUND 127
-
-static char version_of_perf[64];
 
 /* @second may be NULL. */
 static struct facts ask(const char *path, const char *first, const char *second,
@@ -88,14 +87,15 @@ static void put_first_in_path(const char *program)
 static void keep_version(const char *said)
 {
 	const char *line = strstr(said, "perf version ");
+	char version[64];
 
-	if (line)
-		sscanf(line, "perf version %63[^\r\n]", version_of_perf);
+	if (line && sscanf(line, "perf version %63[^\r\n]", version) == 1)
+		perf_release = release_of(version, "", "");
 }
 
 const char *perf_version(void)
 {
-	return version_of_perf;
+	return perf_release.name;
 }
 
 void list_perf_tests(struct strbuf *out)

@@ -19,6 +19,8 @@ enum truth {
 	TERM_TRUE,
 };
 
+struct release perf_release;
+
 /* Takes @prefix and a number off @text, if it starts with both. */
 static bool take_part(const char **text, const char *prefix, int *part)
 {

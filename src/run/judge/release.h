@@ -23,6 +23,8 @@ struct release {
 struct release release_of(const char *name, const char *build,
 			  const char *signature);
 const struct release *running_release(void);
+/* Of the program of --perf, once that has been asked. */
+extern struct release perf_release;
 
 /* A range is words that must all hold: bounds such as ">=6.1.5", and globs. */
 bool range_is_valid(const char *range);

@@ -42,8 +42,13 @@ void facts_from_journal(struct facts *facts,
 		 SETTING_SIZE - 1, journal->setting);
 	facts->in_probe = journal->in_probe;
 	facts->failures = journal->failures;
-	for (size_t i = 0; i < FAILURES_KEPT; i++)
+	for (size_t i = 0; i < FAILURES_KEPT; i++) {
+		struct outline *outline = &facts->failures.outlines[i];
+
 		facts->failures.reasons[i][REASON_SIZE - 1] = '\0';
+		outline->bugs[sizeof(outline->bugs) - 1] = '\0';
+		outline->text[sizeof(outline->text) - 1] = '\0';
+	}
 	copy_list(&facts->signatures, &journal->signatures);
 	copy_list(&facts->choices, &journal->choices);
 }

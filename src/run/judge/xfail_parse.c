@@ -22,7 +22,10 @@ static const struct field {
 	const char *if_repeated; /* the error, unless it may be */
 	bool takes_comment; /* the others hold text that may have a # */
 } fields[NR_XFAIL_FIELDS] = {
+	[XFAIL_BUG] = { "bug", "the entry has a bug already", true },
 	[XFAIL_KERNEL] = { "kernel", NULL, true },
+	[XFAIL_PERF] = { "perf", NULL, true },
+	[XFAIL_EMULATOR] = { "emulator", NULL, true },
 	[XFAIL_ARCH] = { "arch", NULL, true },
 	[XFAIL_SYMPTOM] = { "symptom", NULL, false },
 	[XFAIL_SIGNATURE] = { "signature", NULL, false },
@@ -31,6 +34,7 @@ static const struct field {
 	[XFAIL_FIX] = { "fix", "the entry has a fix already", true },
 	[XFAIL_REPRODUCER] = { "reproducer",
 			       "the entry has a reproducer already", false },
+	[XFAIL_AVOID] = { "avoid", NULL, true },
 };
 
 struct parser {
@@ -50,7 +54,8 @@ static const char *add_value(struct xfail *xfail, enum xfail_field field,
 		return "the field has no value";
 	if (values->nr && fields[field].if_repeated)
 		return fields[field].if_repeated;
-	if (field == XFAIL_KERNEL && !range_is_valid(text))
+	if ((field == XFAIL_KERNEL || field == XFAIL_PERF) &&
+	    !range_is_valid(text))
 		return "expected bounds such as >=6.1 <6.12.5, or a glob such as *-rt-*";
 	*array_push(values->items, values->nr) = trimmed_copy(text);
 	return NULL;
@@ -67,7 +72,7 @@ static const char *parse_field(struct parser *parser, const char *name,
 			return "a field must follow its entry; indent any comment between them";
 		return add_value(parser->open, field, value);
 	}
-	return "expected the name of a case, or kernel, arch, symptom, signature, kind, log, fix or reproducer, before the colon";
+	return "expected the name of a case, or kernel, arch, symptom, signature, kind, log, fix, reproducer, bug, perf, emulator or avoid, before the colon";
 }
 
 static const char *parse_entry(struct parser *parser, char *text)

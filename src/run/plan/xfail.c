@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -41,15 +42,29 @@ static bool is_this_arch(const struct word_list *globs)
 	return matches;
 }
 
-static bool in_force(const struct xfail *xfail)
+/* A guest cannot tell for sure that it is emulated, so its launcher says so. */
+static bool is_this_emulator(const struct word_list *names)
 {
-	const struct word_list *ranges = &xfail->fields[XFAIL_KERNEL];
-	const struct release *release = running_release();
+	return !names->nr ||
+	       word_list_has(names, getenv("PERF_RUNNER_EMULATOR") ?: "");
+}
+
+static bool in_ranges(const struct word_list *ranges,
+		      const struct release *release)
+{
 	bool in_range = !ranges->nr;
 
 	for (size_t i = 0; i < ranges->nr; i++)
 		in_range |= range_holds(ranges->items[i], release);
-	return in_range && !fnmatch(xfail->release, release->name, 0) &&
+	return in_range;
+}
+
+static bool in_force(const struct xfail *xfail)
+{
+	return !fnmatch(xfail->release, running_release()->name, 0) &&
+	       in_ranges(&xfail->fields[XFAIL_KERNEL], running_release()) &&
+	       in_ranges(&xfail->fields[XFAIL_PERF], &perf_release) &&
+	       is_this_emulator(&xfail->fields[XFAIL_EMULATOR]) &&
 	       is_this_arch(&xfail->fields[XFAIL_ARCH]);
 }
 
@@ -68,7 +83,7 @@ static void attach(const struct xfail *xfail, enum xfail_source source,
 {
 	if (!in_force(xfail))
 		return;
-	word_list_append(&known_reproducers, &xfail->fields[XFAIL_REPRODUCER]);
+	word_list_append(&steps_to_avoid, &xfail->fields[XFAIL_AVOID]);
 	for (size_t i = 0; i < catalog->nr; i++) {
 		struct xfail_refs *refs = &catalog->entries[i].xfails[source];
 
@@ -139,19 +154,43 @@ static bool names_failure(const struct word_list *symptoms, const char *text,
 	return false;
 }
 
-static bool names_all_failures(const struct word_list *symptoms,
+static bool is_marked(const struct outline *outline, const char *bug)
+{
+	for (const char *id = outline->bugs; *id; id += strspn(id, " ")) {
+		const size_t len = strcspn(id, " ");
+
+		if (len == strlen(bug) && !strncmp(id, bug, len))
+			return true;
+		id += len;
+	}
+	return false;
+}
+
+/* An entry with an id never sees C: it knows its check by the XFAIL(). */
+static bool names_check(const struct word_list *fields, const char *reason,
+			const struct outline *outline)
+{
+	if (!fields[XFAIL_BUG].nr || !outline->text[0])
+		return names_failure(&fields[XFAIL_SYMPTOM], reason, false);
+	return is_marked(outline, fields[XFAIL_BUG].items[0]) &&
+	       names_failure(&fields[XFAIL_SYMPTOM], outline->text, false);
+}
+
+static bool names_all_failures(const struct word_list *fields,
 			       const struct verdict *verdict,
 			       const struct failures *checks)
 {
 	if (checks->nr > FAILURES_KEPT)
 		return false;
 	for (size_t i = 0; i < checks->nr; i++) {
-		if (!names_failure(symptoms, checks->reasons[i], false))
+		if (!names_check(fields, checks->reasons[i],
+				 &checks->outlines[i]))
 			return false;
 	}
 	/* A wildcard that was meant for a check must not cover a crash. */
 	if (verdict->finding[0])
-		return names_failure(symptoms, verdict->finding, true);
+		return names_failure(&fields[XFAIL_SYMPTOM], verdict->finding,
+				     true);
 	return checks->nr;
 }
 
@@ -201,8 +240,7 @@ const struct xfail *xfail_find(const struct xfail_refs *xfails,
 		if (log_has_all(&fields[XFAIL_LOG], &result->log) &&
 		    names_all_signatures(fields, &result->signatures) &&
 		    (!fields[XFAIL_SYMPTOM].nr ||
-		     names_all_failures(&fields[XFAIL_SYMPTOM], verdict,
-					&facts->failures)))
+		     names_all_failures(fields, verdict, &facts->failures)))
 			return xfails->items[i];
 	}
 	return NULL;

@@ -2,7 +2,8 @@
 #include "run/plan/xfail.h"
 #include "util/embed.h"
 
-EMBED_TEXT(shipped_text, "tools/known-failures.txt");
+/* tools/list-bugs makes that file from the records in fixtures/bugs. */
+EMBED_TEXT(shipped_text, "known-failures.txt");
 
 __attribute__((weak)) const char *shipped_failures(void)
 {

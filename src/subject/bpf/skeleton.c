@@ -19,7 +19,7 @@ void load_skeleton(struct bpf_object_skeleton *skeleton)
 {
 	/* libbpf takes a feature for missing if its probe gets no descriptor. */
 	require_descriptors(skeleton->map_cnt + skeleton->prog_cnt);
-	MUST(bpf_object__load_skeleton(skeleton));
+	XFAIL("bpf-read-value", MUST(bpf_object__load_skeleton(skeleton)));
 }
 
 static void release_link(void *link)

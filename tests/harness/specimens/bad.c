@@ -126,7 +126,7 @@ static void test_sequel(void)
 		{ "setup", test_setup },	{ "undo", test_bad_undo },
 	};
 
-	EXPECT_EQ(6 * 7, 43);
+	XFAIL("sevens other", EXPECT_EQ(6 * 7, 43));
 	for (size_t i = 0; i < ARRAY_SIZE(sequels); i++) {
 		if (!strcmp(sequels[i].name, getenv("SPECIMEN_SEQUEL") ?: ""))
 			sequels[i].run();

@@ -59,7 +59,7 @@ static void test_read_on_exit(void)
 	}
 
 	reads = records_of_type(capture_records(capture), PERF_RECORD_READ);
-	ASSERT_EQ(reads.nr, CHILDREN);
+	XFAIL("read-on-exit", ASSERT_EQ(reads.nr, CHILDREN));
 	for (long i = 0; i < CHILDREN; i++) {
 		struct reading reading;
 
@@ -85,8 +85,9 @@ static void expect_rearming(struct perf_event_attr attr, workload_fn hit)
 		workload_do(task, hit, 1);
 		workload_do(task, hit, 1);
 	}
-	EXPECT_EQ(count_of(event), ROUNDS);
-	EXPECT_EQ(capture_samples(capture).nr, ROUNDS);
+	XFAIL("refresh-stopped", EXPECT_EQ(count_of(event), ROUNDS));
+	XFAIL("refresh-stopped",
+	      EXPECT_EQ(capture_samples(capture).nr, ROUNDS));
 }
 
 static long write_nowhere(long unused UNUSED)
@@ -181,7 +182,8 @@ static void test_time_of_inactive_child(void)
 	inactive = reading_of(elsewhere);
 	EXPECT_GT(active.time_running, 0);
 	EXPECT_EQ(inactive.time_running, 0);
-	EXPECT_GE(inactive.time_enabled, active.time_running);
+	XFAIL("inactive-child-time",
+	      EXPECT_GE(inactive.time_enabled, active.time_running));
 }
 
 #define ALLOW(name)                                            \
@@ -257,7 +259,8 @@ static void test_throttled_tracepoint(void)
 		before = count_of(event);
 		workload_do(task, burn_cpu, 1);
 		workload_await_blocked(task);
-		ASSERT_GT(count_of(event), before);
+		XFAIL("throttled-tracepoint",
+		      ASSERT_GT(count_of(event), before));
 	}
 }
 

@@ -76,8 +76,9 @@ static void test_switching(void)
 
 	spin_before_hits(SOURCE_FAULTS, scene.task, HITS);
 	event = open_event(&attr, in_group(scene.target, leader));
-	EXPECT_BETWEEN(release_hits(event, scene.task), HITS,
-		       most_counted(&scene, HITS));
+	XFAIL("first-cgroup-event",
+	      EXPECT_BETWEEN(release_hits(event, scene.task), HITS,
+			     most_counted(&scene, HITS)));
 
 	spin_before_hits(SOURCE_FAULTS, scene.task, HITS);
 	pull_lever(event, false);
@@ -85,8 +86,9 @@ static void test_switching(void)
 
 	spin_before_hits(SOURCE_FAULTS, scene.task, HITS);
 	pull_lever(event, true);
-	EXPECT_BETWEEN(release_hits(event, scene.task), HITS,
-		       most_counted(&scene, HITS));
+	XFAIL("first-cgroup-event",
+	      EXPECT_BETWEEN(release_hits(event, scene.task), HITS,
+			     most_counted(&scene, HITS)));
 	expect_never_waited(event);
 }
 
@@ -220,7 +222,9 @@ static void test_period(void)
 		const size_t while_running = samples_at_new_period(
 			setting_of(&each_source), cpu, false, &unaided);
 
-		ASSERT_BETWEEN(while_running, unaided ? HITS : 1, HITS + 1);
+		XFAIL("stale-period",
+		      ASSERT_BETWEEN(while_running, unaided ? HITS : 1,
+				     HITS + 1));
 	} while (!unaided && ++tries < TRIES);
 	RETRY_IF_FEWER(unaided, 1, "always preempted");
 }

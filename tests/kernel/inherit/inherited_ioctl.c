@@ -65,10 +65,12 @@ static struct workload *heir_of(struct family *family)
 
 static void expect_counted(struct family *family, enum source source, u64 hits)
 {
-	EXPECT_EQ(hits_counted(family->event, source, heir_of(family), HITS),
-		  hits);
-	EXPECT_EQ(hits_counted(family->event, source, family->parent, HITS),
-		  hits);
+	XFAIL("modify-inherited", EXPECT_EQ(hits_counted(family->event, source,
+							 heir_of(family), HITS),
+					    hits));
+	XFAIL("modify-inherited", EXPECT_EQ(hits_counted(family->event, source,
+							 family->parent, HITS),
+					    hits));
 }
 
 static void test_enable(void)
@@ -238,7 +240,7 @@ static void test_attr(void)
 
 	samples =
 		records_of_thread(capture_samples(capture), family.child->tid);
-	EXPECT_EQ(samples.nr, LAPS);
+	XFAIL("first-period", EXPECT_EQ(samples.nr, LAPS));
 	for_each_record(sample, samples) {
 		EXPECT_EQ(sample->pid, family.child->pid);
 		EXPECT_BETWEEN(sample->time, since,

@@ -390,8 +390,9 @@ static void test_text_poke(void)
 		      .sample_type = PERF_SAMPLE_ID);
 	MUST(bpf_map_update_elem(table, &(u32){ 0 }, &callee->fd, BPF_ANY));
 
-	poke = ONLY(records_where(capture_records(pokes), is_poke_to,
-				  (long)loaded.at[0]));
+	poke = XFAIL("text-poke",
+		     ONLY(records_where(capture_records(pokes), is_poke_to,
+					(long)loaded.at[0])));
 	EXPECT_EQ(poke->id, id_of(capture_event(pokes, 0)));
 	EXPECT_EQ(records_of_type(capture_records(symbols),
 				  PERF_RECORD_TEXT_POKE)

@@ -177,7 +177,8 @@ static void test_pid_result(void)
 	const char *shown_pid =
 		ASSERT_MATCH(finish(perf, task), "getppid\\(.* = ([^ ]*)")[1];
 
-	EXPECT_STREQ(shown_pid, case_printf("%ld", parent));
+	XFAIL("perf-trace-pid",
+	      EXPECT_STREQ(shown_pid, case_printf("%ld", parent)));
 }
 
 static const char *trace_timer(void)

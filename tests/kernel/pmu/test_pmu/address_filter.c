@@ -215,7 +215,7 @@ static void test_neighbour(void)
 	expect_span(tracer, tracer->task, (struct span){ code, code + page },
 		    true);
 	MUST(workload_do(tracer->task, map_code, setting_of(&neighbour)));
-	EXPECT(traces(tracer, tracer->task, code));
+	XFAIL("filter-neighbour", EXPECT(traces(tracer, tracer->task, code)));
 }
 
 static long address_of_work(long unused UNUSED)
@@ -307,7 +307,8 @@ static void test_grandchild(void)
 	code = map_range(child, map_code, WHOLE).start;
 	ASSERT(traces(tracer, child, code));
 	ASSERT(!traces(tracer, child, code - 1));
-	EXPECT(traces(tracer, workload_fork(child), code));
+	XFAIL("filter-grandchild",
+	      EXPECT(traces(tracer, workload_fork(child), code)));
 }
 
 static void test_untracked(void)
@@ -319,7 +320,7 @@ static void test_untracked(void)
 	MUST(try_set_filter(tracer->event, on_range("filter")));
 	code = map_range(tracer->task, map_code, WHOLE).start;
 	EXPECT(!traces(tracer, tracer->task, code - 1));
-	EXPECT(traces(tracer, tracer->task, code));
+	XFAIL("filter-untracked", EXPECT(traces(tracer, tracer->task, code)));
 }
 
 static void test_replace(void)

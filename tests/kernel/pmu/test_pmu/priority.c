@@ -61,11 +61,12 @@ static void expect_only(struct bench *bench, const struct event *winner,
 	try_count_event(loser, &before);
 	EXPECT_EQ(work_counted(winner, bench->worker), WORK);
 	if (shows_errors(loser)) {
-		EXPECT_ERRNO(try_count_event(loser, &after), ENODATA);
+		XFAIL("exclusive-beside-cpu",
+		      EXPECT_ERRNO(try_count_event(loser, &after), ENODATA));
 		return;
 	}
 	MUST(try_count_event(loser, &after));
-	EXPECT_EQ(after, before);
+	XFAIL("exclusive-beside-cpu", EXPECT_EQ(after, before));
 }
 
 struct takeover {
@@ -291,7 +292,8 @@ static void test_cgroup_error(void)
 	bench->place = ON_CGROUP;
 	loser = bench_open(bench, attr, NULL);
 	bench_start(bench);
-	ASSERT_EQ(work_counted(winner, bench->worker), WORK);
+	XFAIL("pmu-left-disabled",
+	      ASSERT_EQ(work_counted(winner, bench->worker), WORK));
 	EXPECT_ERRNO(try_count_event(loser, &count), ENODATA);
 }
 
