@@ -95,7 +95,7 @@ endif
 ## fuzz               run the fuzzers, each for FUZZ_SECONDS
 ## check-newest       build with the 7.3 tree, and run what depends on the tree
 ## check-tools        test the tool_* suites against perf 6.12 and 7.3
-## docs               write the generated pages of Documentation
+## docs               write the man page and the lists of cases and bugs, in .build/docs
 ## lint               run the linters; FILES="..." picks some
 ## checkpatch         run the checkpatch.pl of 7.3; FILES="..." picks some
 ## format             apply clang-format; FILES="..." picks some
@@ -112,7 +112,7 @@ endif
 ## coverage           measure which lines of the perf core run; FUNCTION=NAME
 ## check-mutants      try mutants of the perf core; SAMPLE, SEED, FUNCTION or EXPLORE
 ## check-fixes        undo upstream fixes one at a time, and see each caught
-## kernels-doc        write Documentation/kernels.md from the results of check-vm
+## kernels-doc        write .build/docs/kernels.md from the results of check-vm
 ## soak               hunt for flakes: idle, loaded, with many jobs and in a guest
 ## bench              measure against perf test; SECTIONS="..." picks some
 ## install            install perf-runner; honours DESTDIR, and prefix or PREFIX

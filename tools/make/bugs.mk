@@ -10,6 +10,7 @@ $(KNOWN_FAILURES): tools/list-bugs fixtures/bugs $(dir $(BUG_RECORDS)) $(BUG_REC
 	@mkdir -p $(@D)
 	$(Q)tools/list-bugs $(BUG_RECORDS) >$@
 
-docs: Documentation/bug-table.md
-Documentation/bug-table.md: $(KNOWN_FAILURES)
+docs: $(BUILD)/docs/bug-table.md
+$(BUILD)/docs/bug-table.md: $(KNOWN_FAILURES)
+	@mkdir -p $(@D)
 	$(Q)tools/list-bugs table=1 $(BUG_RECORDS) >$@

@@ -33,7 +33,7 @@ cross_build = $(call need_compiler,$(call triplet_of,$1)-gcc) && \
 $(FOREIGN_ARCHES:%=guest-%): guest-%:
 	+$(Q)$(call cross_build,$*,$(GUEST_FILES),$*)
 
-check_guests = $(TEST_ENV) ARGS=$(call quote,$(ARGS)) KNOWN_FAILURES=$(KNOWN_FAILURES) \
+check_guests = $(TEST_ENV) ARGS=$(call quote,$(ARGS)) \
 	PYTHONPATH=tools $(PYTHON) -B tools/measure/check_guests.py
 
 check-vm: have-vm $(if $(GUESTS),,have-cross have-ports) $(RUNNER) $(BUILD)/fixtures/profile \

@@ -13,8 +13,7 @@ INSTALLED_MANUAL = "$(DESTDIR)$(mandir)/man1/perf-runner.1"
 INSTALLED_COMPLETION = "$(DESTDIR)$(datadir)/bash-completion/completions/perf-runner"
 INSTALLED_DATA = "$(DESTDIR)$(datadir)/perf-runner"
 # They keep their places, as they cite each other by these paths.
-CITED_FILES := README.md $(KNOWN_FAILURES) \
-	$(wildcard Documentation/*.md fixtures/reproducers/* tools/perf-failures/*)
+CITED_FILES := README.md $(wildcard Documentation/*.md fixtures/bugs/*.h fixtures/bugs/*/*)
 
 SOURCE_TREE := $(wildcard README.md COPYING Documentation src tests fixtures tools)
 DIST_NAME := perf-runner-$(VERSION)
