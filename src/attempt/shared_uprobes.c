@@ -12,7 +12,6 @@
 #include "observe/image.h"
 #include "observe/tracefs.h"
 #include "util/alloc.h"
-#include "util/file.h"
 #include "util/helper.h"
 
 /* In memory that the runner, its holder and every attempt share. */
@@ -26,13 +25,10 @@ static struct {
 static int define_point(const char *name, enum uprobe_kind kind,
 			const void *function)
 {
-	const int root = tracefs_root();
 	struct file_place place;
 	char *line;
 	int fd, err;
 
-	if (root < 0)
-		return root;
 	if (!find_own_place(entry_of((uintptr_t)function), &place))
 		return -EFAULT;
 	fd = open(place.path, O_PATH | O_CLOEXEC);
@@ -41,7 +37,7 @@ static int define_point(const char *name, enum uprobe_kind kind,
 	line = xasprintf("%c:%s /proc/self/fd/%d:%#llx\n",
 			 kind == UPROBE_RETURN ? 'r' : 'p', name, fd,
 			 place.offset);
-	err = file_append(root, "dynamic_events", line);
+	err = write_dynamic_events(line);
 	free(line);
 	close(fd);
 	return err;

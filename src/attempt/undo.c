@@ -61,7 +61,7 @@ static int remove_from_tracefs(const struct undo *undo)
 		return root;
 	if (undo->kind == UNDO_DYNAMIC_EVENT) {
 		snprintf(text, sizeof(text), "-:%s\n", undo->text);
-		return file_append(root, "dynamic_events", text);
+		return write_dynamic_events(text);
 	}
 	snprintf(text, sizeof(text), "instances/%s", undo->text);
 	if (faccessat(root, text, F_OK, 0) ||

@@ -34,11 +34,6 @@ void warmup_events(void)
 	hold(software_attr(PERF_COUNT_SW_PAGE_FAULTS_MIN));
 }
 
-void warmup_tracefs(void)
-{
-	tracefs_root();
-}
-
 static void hold_tracepoint(const char *name)
 {
 	const int id = name && *name ? tracepoint_id(name) : -1;

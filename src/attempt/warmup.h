@@ -13,9 +13,6 @@
  */
 void warmup_events(void);
 
-/* Likewise for tracefs, where some selected case lists tracepoints. */
-void warmup_tracefs(void);
-
 /* Holds the tracepoints and the shared uprobes that @test lists. */
 void warmup_hold_tracepoints(const struct test_case *test);
 /* Closes all that is held, which takes grace periods for each tracepoint. */

@@ -3,12 +3,10 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "arch/address.h"
 #include "observe/tracefs.h"
-#include "util/alloc.h"
 #include "util/file.h"
 
 #ifndef WITHOUT_LIBTRACEEVENT
@@ -19,20 +17,15 @@ static int parse_format(struct tracepoint *tracepoint, const char *name,
 {
 	const enum tep_endian endian = tep_is_bigendian() ? TEP_BIG_ENDIAN :
 							    TEP_LITTLE_ENDIAN;
-	char *system = xstrdup(name);
-	enum tep_errno failed = TEP_ERRNO__MEM_ALLOC_FAILED;
+	const char *system = strndupa(name, strcspn(name, "/"));
 
-	system[strcspn(system, "/")] = '\0';
 	tracepoint->tep = tep_alloc();
-	if (tracepoint->tep) {
-		tep_set_long_size(tracepoint->tep, (int)kernel_word_size());
-		tep_set_file_bigendian(tracepoint->tep, endian);
-		tep_set_local_bigendian(tracepoint->tep, endian);
-		failed = tep_parse_format(tracepoint->tep, &tracepoint->format,
-					  format->data, format->len, system);
-	}
-	free(system);
-	if (failed)
+	if (!tracepoint->tep)
+		return -ENOMEM;
+	tep_set_long_size(tracepoint->tep, (int)kernel_word_size());
+	tep_set_file_bigendian(tracepoint->tep, endian);
+	if (tep_parse_format(tracepoint->tep, &tracepoint->format, format->data,
+			     format->len, system))
 		return -EBADMSG;
 	tracepoint->id = tracepoint->format->id;
 	return 0;

@@ -97,7 +97,7 @@ container_filter() {
 }
 
 old_mount_calls_only() {
-	machine nothing "$SCRATCH/refuse" ENOSYS fsopen
+	machine 'tracefs is not mounted' "$SCRATCH/refuse" ENOSYS fsopen
 }
 
 pid_namespace() {
@@ -223,6 +223,18 @@ other_tracefs() {
 	expect_passed tracepoint.fields sched.switch
 }
 
+# The first look into "tracing" in debugfs makes the kernel mount tracefs there.
+mounts_nothing() {
+	need_root
+	# shellcheck disable=SC2016,SC2086
+	unshare -m sh -ec 'mount -t tmpfs none /sys/kernel/tracing
+		mount -t debugfs none /sys/kernel/debug
+		cat /proc/self/mounts >before
+		"$@" || :
+		cat /proc/self/mounts >after' sh $1 "$SCRATCH/runner" tracepoint.fields
+	cmp before after || fail "the runner left a mount"
+}
+
 # limited CAUSES LIMIT [WRAPPER...]: through a pipe, which no limit binds.
 limited() {
 	causes=$1 limit=$2
@@ -327,8 +339,11 @@ check "the same, and no way to mount" tasks_only "/proc|tracefs|$PRIVILEGE" "$NO
 check "a full temporary directory" temporary nothing \
 	'mount -t tmpfs -o size=4k none tmp; head -c 4096 /dev/zero >tmp/filler'
 check "a temporary directory on overlayfs" overlay_tmp
-check "tracefs only under debugfs" other_tracefs 'mount -t debugfs none /sys/kernel/debug'
+check "tracefs only under debugfs" other_tracefs \
+	'mount -t debugfs none /sys/kernel/debug; test -d /sys/kernel/debug/tracing/events'
 check "tracefs in a place of its own" other_tracefs 'mkdir trace; mount -t tracefs none trace'
+check "tracefs is mounted for no one else" mounts_nothing env
+check "the same, without CAP_SYS_ADMIN" mounts_nothing "$NO_ADMIN"
 check "three runners at once" several_at_once
 check "odd signals, closed streams, a bare environment and locale" careless_agent
 finish

@@ -3,6 +3,7 @@
 
 #include "attempt/warmup.h"
 #include "explore/driver/workers.h"
+#include "observe/tracefs.h"
 #include "report/terminal.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/make_result.h"
@@ -142,7 +143,7 @@ void workers_run(struct search *search, size_t nr_workers,
 	last->nr = 0;
 	shared_search = search;
 	warmup_events();
-	warmup_tracefs();
+	tracefs_root(); /* once, for the children to inherit */
 	for (size_t i = 0; i < nr_workers; i++)
 		start_slice(&workers, i);
 	while (workers.nr_running && !interrupted())

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "attempt/warmup.h"
+#include "observe/tracefs.h"
 #include "observe/transcript_text.h"
 #include "report/terminal.h"
 #include "run/exec/holder.h"
@@ -295,7 +296,7 @@ static void warm_up(struct schedule *s)
 	if (any_case)
 		warmup_events();
 	if (s->tracepoint_jobs)
-		warmup_tracefs();
+		tracefs_root(); /* once, for the children to inherit */
 	/* A lone case has nobody to share its tracepoints with. */
 	if (s->tracepoint_jobs > 1)
 		holder_start(&s->holder, plan);

@@ -63,9 +63,8 @@ const struct tracepoint *row_uprobe(void)
 int define_probe(struct dynamic_probe *probe, char kind, const char *definition)
 {
 	*probe = name_probe();
-	return file_append((int)MUST(tracefs_root()), "dynamic_events",
-			   case_printf("%c:%s %s\n", kind, probe->name,
-				       definition));
+	return write_dynamic_events(
+		case_printf("%c:%s %s\n", kind, probe->name, definition));
 }
 
 /* A probe on nothing tests the permission, and spares a slow close. */
@@ -153,8 +152,7 @@ const struct need need_uprobes = {
 
 static void probe_dynamic_events(void)
 {
-	const int err =
-		file_append((int)MUST(tracefs_root()), "dynamic_events", "");
+	const int err = write_dynamic_events("");
 
 	if (err == -ENOENT)
 		skip_unless_built("dyn_event_register",
