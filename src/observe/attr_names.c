@@ -19,6 +19,7 @@ struct name {
 #define BRANCH(name) NAMED(PERF_SAMPLE_BRANCH_, name)
 #define SOFTWARE(name) NAMED(PERF_COUNT_SW_, name)
 #define BREAKPOINT(name) NAMED(HW_BREAKPOINT_, name)
+#define IOCTL(name) NAMED(PERF_EVENT_IOC_, name)
 #define NAMES(...) ((const struct name[]){ __VA_ARGS__, {} })
 
 /* clang-format off */
@@ -64,6 +65,11 @@ static const struct {
 		NAMED(CLOCK_, REALTIME), NAMED(CLOCK_, MONOTONIC),
 		NAMED(CLOCK_, MONOTONIC_RAW), NAMED(CLOCK_, BOOTTIME),
 		NAMED(CLOCK_, TAI)), false },
+	{ "ioctl", NAMES(
+		IOCTL(ENABLE), IOCTL(DISABLE), IOCTL(REFRESH), IOCTL(RESET),
+		IOCTL(PERIOD), IOCTL(SET_OUTPUT), IOCTL(SET_FILTER), IOCTL(ID),
+		IOCTL(SET_BPF), IOCTL(PAUSE_OUTPUT), IOCTL(QUERY_BPF),
+		IOCTL(MODIFY_ATTRIBUTES)), false },
 };
 /* clang-format on */
 
@@ -95,8 +101,9 @@ bool attr_value_named(const char *field, const char *name, u64 *value)
 	return known->name;
 }
 
-static void add_value(struct strbuf *out, size_t row, u64 value)
+void attr_value_describe(const char *field, u64 value, struct strbuf *out)
 {
+	const size_t row = row_of(field);
 	const char *separator = "";
 
 	for (const struct name *known = names_in(row); known->name; known++) {
@@ -156,6 +163,6 @@ void attr_describe(const struct perf_event_attr *attr, struct strbuf *out)
 		if (!value && i > 1)
 			continue;
 		strbuf_addf(out, "%s%s=", i ? " " : "", member_of(attr, field));
-		add_value(out, row_of(kind_of(attr, field)), value);
+		attr_value_describe(kind_of(attr, field), value, out);
 	}
 }

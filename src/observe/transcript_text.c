@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "arch/address.h"
@@ -16,31 +15,6 @@ struct line {
 	const struct action *action;
 	const void *detail; /* the attr of an open, or a record */
 };
-
-static const char *request_name(s64 request)
-{
-#define REQUEST(name)                                          \
-	{                                                      \
-		PERF_EVENT_IOC_##name, "PERF_EVENT_IOC_" #name \
-	}
-	static const struct {
-		s64 request;
-		const char *name;
-	} names[] = {
-		REQUEST(ENABLE),     REQUEST(DISABLE),
-		REQUEST(REFRESH),    REQUEST(RESET),
-		REQUEST(PERIOD),     REQUEST(SET_OUTPUT),
-		REQUEST(SET_FILTER), REQUEST(ID),
-		REQUEST(SET_BPF),    REQUEST(PAUSE_OUTPUT),
-		REQUEST(QUERY_BPF),  REQUEST(MODIFY_ATTRIBUTES),
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (names[i].request == request)
-			return names[i].name;
-	}
-	return "an unknown request";
-}
 
 static void add_result(struct strbuf *out, s64 result)
 {
@@ -159,8 +133,9 @@ static void add_ioctl(struct strbuf *out, const struct action *action)
 {
 	const s64 request = action->args[1];
 
-	strbuf_addf(out, "ioctl(%lld, %s, ", action->args[0],
-		    request_name(request));
+	strbuf_addf(out, "ioctl(%lld, ", action->args[0]);
+	attr_value_describe("ioctl", request, out);
+	strbuf_addf(out, ", ");
 	if (request == (s64)PERF_EVENT_IOC_SET_FILTER && action->text[0])
 		add_text(out, "\"", action, "\")");
 	else
