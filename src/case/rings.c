@@ -52,11 +52,6 @@ static void release_ring(void *ring)
 	ring_unmap(ring);
 }
 
-static struct ring *new_ring(void)
-{
-	return defer(release_ring, case_alloc(1, sizeof(struct ring)));
-}
-
 static struct ring *mapped(struct ring *ring, int mmap_result)
 {
 	if (mmap_result == -EPERM)
@@ -67,14 +62,14 @@ static struct ring *mapped(struct ring *ring, int mmap_result)
 
 struct ring *map_ring(const struct event *event, size_t pages)
 {
-	struct ring *ring = new_ring();
+	struct ring *ring = defer(release_ring, case_alloc(1, sizeof(*ring)));
 
 	return mapped(ring, try_map_ring(ring, event, pages));
 }
 
 struct ring *map_ring_at_most(const struct event *event, size_t pages)
 {
-	struct ring *ring = new_ring();
+	struct ring *ring = defer(release_ring, case_alloc(1, sizeof(*ring)));
 
 	mapped(ring, try_map_ring_at_most(ring, event, pages));
 	if (ring->size < pages * getpagesize())

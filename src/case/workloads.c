@@ -80,12 +80,8 @@ NORETURN static void fail_as_dead(const struct workload *workload)
 
 static bool receive(const struct workload *workload, long *value, int flags)
 {
-	ssize_t got;
-
-	do {
-		got = recv(workload->gate, value, sizeof(*value), flags);
-	} while (got < 0 && errno == EINTR);
-	return got == sizeof(*value);
+	return RETRY_EINTR(recv(workload->gate, value, sizeof(*value),
+				flags)) == sizeof(*value);
 }
 
 static long receive_reply(const struct workload *workload)
@@ -126,7 +122,7 @@ static long await_result(struct workload *workload)
 		FAIL("the workload was not started");
 	workload->busy = false;
 	result = receive_reply(workload);
-	/* Or a check would take it for libc's -1, with an errno of ours. */
+	/* -EPERM is -1, which a check takes as libc's failure and reads errno. */
 	if (result == -EPERM)
 		errno = EPERM;
 	return result;
@@ -138,7 +134,7 @@ static void note_step(const struct workload *workload, const char *what,
 	transcribe(ACTION(STEP, 0, workload->tid, other), what);
 }
 
-/* Faults in its code and stack. */
+/* Takes the page faults of the task's code and stack before a case counts any. */
 static void warm(struct workload *task)
 {
 	const uintptr_t touched = task->shared->touched;
@@ -336,11 +332,7 @@ void workload_exec(struct workload *workload)
 
 static long reap_child(long pid)
 {
-	while (waitpid((pid_t)pid, NULL, 0) < 0) {
-		if (errno != EINTR)
-			return -errno;
-	}
-	return 0;
+	return RETRY_EINTR(waitpid((pid_t)pid, NULL, 0)) < 0 ? -errno : 0;
 }
 
 void workload_exit(struct workload *workload)

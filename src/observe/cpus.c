@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <linux/magic.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/vfs.h>
@@ -17,9 +16,7 @@ static void add_cpu(int cpu, void *context)
 {
 	struct cpus *cpus = context;
 
-	if (cpu >= 0 && cpu < CPUS_MAX)
-		cpus->words[cpu / CPUS_PER_WORD] |= 1UL
-						    << (cpu % CPUS_PER_WORD);
+	CPU_SET_S(cpu, sizeof(*cpus), cpus->set);
 }
 
 int cpus_read(int dirfd, const char *path, struct cpus *cpus)
@@ -35,7 +32,7 @@ struct cpus cpus_allowed(void)
 {
 	struct cpus cpus = {};
 
-	if (sched_getaffinity(0, sizeof(cpus), (cpu_set_t *)&cpus))
+	if (sched_getaffinity(0, sizeof(cpus), cpus.set))
 		add_cpu(sched_getcpu(), &cpus);
 	return cpus;
 }
@@ -76,17 +73,12 @@ struct cpus cpus_online(void)
 
 bool cpus_has(const struct cpus *cpus, int cpu)
 {
-	return cpu >= 0 && cpu < CPUS_MAX &&
-	       (cpus->words[cpu / CPUS_PER_WORD] >> (cpu % CPUS_PER_WORD) & 1);
+	return CPU_ISSET_S(cpu, sizeof(*cpus), cpus->set);
 }
 
 int cpus_count(const struct cpus *cpus)
 {
-	int count = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(cpus->words); i++)
-		count += __builtin_popcountl(cpus->words[i]);
-	return count;
+	return CPU_COUNT_S(sizeof(*cpus), cpus->set);
 }
 
 int cpus_next(const struct cpus *cpus, int cpu)
@@ -112,7 +104,5 @@ int cpu_pin(pid_t tid, int cpu)
 	struct cpus cpus = {};
 
 	add_cpu(cpu, &cpus);
-	return sched_setaffinity(tid, sizeof(cpus), (cpu_set_t *)&cpus) ?
-		       -errno :
-		       0;
+	return sched_setaffinity(tid, sizeof(cpus), cpus.set) ? -errno : 0;
 }

@@ -3,13 +3,14 @@
 #ifndef OBSERVE_CPUS_H
 #define OBSERVE_CPUS_H
 
+#include <sched.h>
+
 #include "util/base.h"
 
 #define CPUS_MAX 8192
-#define CPUS_PER_WORD (8 * sizeof(unsigned long))
 
 struct cpus {
-	unsigned long words[CPUS_MAX / CPUS_PER_WORD];
+	cpu_set_t set[CPUS_MAX / CPU_SETSIZE];
 };
 
 /* Reads a file such as sysfs's "online". Returns 0 or -errno. */

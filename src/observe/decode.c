@@ -50,17 +50,12 @@ static u32 take_u32(struct cursor *in)
 	return TAKE(in, u32);
 }
 
-static pid_t take_pid(struct cursor *in)
-{
-	return TAKE(in, pid_t);
-}
-
 static u64 take_u64(struct cursor *in)
 {
 	return TAKE(in, u64);
 }
 
-/* Of what is in the record. A narrower size_t must not hide its upper half. */
+/* Takes a 64-bit length. No record exceeds 64 KB, and size_t may have 32 bits. */
 static size_t take_size(struct cursor *in)
 {
 	const u64 size = take_u64(in);
@@ -111,8 +106,8 @@ static const char *take_string(struct cursor *in)
 
 static void take_task(struct cursor *in, pid_t *pid, pid_t *tid)
 {
-	*pid = take_pid(in);
-	*tid = take_pid(in);
+	*pid = TAKE(in, pid_t);
+	*tid = TAKE(in, pid_t);
 }
 
 static u32 take_cpu(struct cursor *in)
@@ -446,28 +441,15 @@ int decode_record(const struct perf_event_attr *attr, const void *data,
 
 const char *record_type_name(u32 type)
 {
+#define NAME(type) [PERF_RECORD_##type] = #type
 	static const char *const names[] = {
-		[PERF_RECORD_MMAP] = "MMAP",
-		[PERF_RECORD_LOST] = "LOST",
-		[PERF_RECORD_COMM] = "COMM",
-		[PERF_RECORD_EXIT] = "EXIT",
-		[PERF_RECORD_THROTTLE] = "THROTTLE",
-		[PERF_RECORD_UNTHROTTLE] = "UNTHROTTLE",
-		[PERF_RECORD_FORK] = "FORK",
-		[PERF_RECORD_READ] = "READ",
-		[PERF_RECORD_SAMPLE] = "SAMPLE",
-		[PERF_RECORD_MMAP2] = "MMAP2",
-		[PERF_RECORD_AUX] = "AUX",
-		[PERF_RECORD_ITRACE_START] = "ITRACE_START",
-		[PERF_RECORD_LOST_SAMPLES] = "LOST_SAMPLES",
-		[PERF_RECORD_SWITCH] = "SWITCH",
-		[PERF_RECORD_SWITCH_CPU_WIDE] = "SWITCH_CPU_WIDE",
-		[PERF_RECORD_NAMESPACES] = "NAMESPACES",
-		[PERF_RECORD_KSYMBOL] = "KSYMBOL",
-		[PERF_RECORD_BPF_EVENT] = "BPF_EVENT",
-		[PERF_RECORD_CGROUP] = "CGROUP",
-		[PERF_RECORD_TEXT_POKE] = "TEXT_POKE",
-		[PERF_RECORD_AUX_OUTPUT_HW_ID] = "AUX_OUTPUT_HW_ID",
+		NAME(MMAP),	    NAME(LOST),	     NAME(COMM),
+		NAME(EXIT),	    NAME(THROTTLE),  NAME(UNTHROTTLE),
+		NAME(FORK),	    NAME(READ),	     NAME(SAMPLE),
+		NAME(MMAP2),	    NAME(AUX),	     NAME(ITRACE_START),
+		NAME(LOST_SAMPLES), NAME(SWITCH),    NAME(SWITCH_CPU_WIDE),
+		NAME(NAMESPACES),   NAME(KSYMBOL),   NAME(BPF_EVENT),
+		NAME(CGROUP),	    NAME(TEXT_POKE), NAME(AUX_OUTPUT_HW_ID),
 	};
 
 	return type < ARRAY_SIZE(names) && names[type] ? names[type] :

@@ -18,7 +18,7 @@
 
 #include "observe/libperf.h"
 
-/* Of a higher CPU, a libperf warns or cannot make a map. */
+/* For CPUs from this number up, libperf warns or cannot make a CPU map. */
 #define LIBPERF_CPUS 2048
 
 __attribute__((format(printf, 2, 0))) static int print_warning(

@@ -56,16 +56,6 @@ static int write_zip(int fd, const char *member, const struct strbuf *report)
 #define write_zip(fd, member, report) (-EOPNOTSUPP)
 #endif
 
-/* The directory may be shared, so never write through what is there. */
-static int create_afresh(const char *path)
-{
-	int fd;
-
-	unlink(path);
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-	return fd < 0 ? -errno : fd;
-}
-
 int hang_save(const char *dir, const char *name, pid_t pid,
 	      const struct strbuf *report, char **path)
 {
@@ -77,7 +67,9 @@ int hang_save(const char *dir, const char *name, pid_t pid,
 	for (char *slash = file; (slash = strchr(slash, '/'));)
 		*slash = '_';
 	*path = xasprintf("%s/%s%s", dir, file, zipped ? ".zip" : "");
-	err = fd = create_afresh(*path);
+	/* The directory may be shared, so never write through what is there. */
+	unlink(*path);
+	err = fd = file_open(AT_FDCWD, *path, O_WRONLY | O_CREAT | O_EXCL);
 	if (fd >= 0) {
 		err = zipped ? write_zip(fd, file, report) :
 			       write_all(fd, report->data, report->len);

@@ -59,23 +59,18 @@ void histogram_add(struct histogram *histogram, struct resolver *resolver,
 		add_stack(entry, &frames);
 }
 
-static int largest_first(size_t a, size_t b)
-{
-	return (a < b) - (a > b);
-}
-
 static int compare_entries(const void *left, const void *right)
 {
 	const struct histogram_entry *a = left, *b = right;
 
-	return largest_first(a->samples, b->samples);
+	return (a->samples < b->samples) - (a->samples > b->samples);
 }
 
 static int compare_stacks(const void *left, const void *right)
 {
 	const struct stack_total *a = left, *b = right;
 
-	return largest_first(a->samples, b->samples);
+	return (a->samples < b->samples) - (a->samples > b->samples);
 }
 
 void histogram_sort(struct histogram *histogram)

@@ -23,7 +23,7 @@ static enum call kernel_call(const struct frames *frames)
 	return NO_CALL;
 }
 
-/* The kernel does these in dd's name, as often and as slowly as load has it. */
+/* Kernel work that is charged to dd but is no part of its system calls. */
 static bool is_interlude(const struct frames *frames)
 {
 	static const char *const work[] = { "schedule", "softirq",

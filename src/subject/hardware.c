@@ -13,12 +13,12 @@
 #include "subject/port.h"
 #include "util/file.h"
 
-/* Of /proc/cpuinfo, all of which is slow to read on a large machine. */
+/* How much of /proc/cpuinfo to read: all of it is slow on a large machine. */
 #define FIRST_CPUS_SIZE 16384
 
 static const struct core_pmu *chosen;
 
-/* In its first @limit bytes or so. */
+/* Searches only about the first @limit bytes of the file. */
 static bool file_has(const char *path, size_t limit, const char *text)
 {
 	struct strbuf *content = case_strbuf();
@@ -33,7 +33,7 @@ static bool cpu_has(const char *flag)
 			case_printf(" %s ", flag));
 }
 
-/* Intel's or AMD's. A hypervisor may announce one that does not work. */
+/* The CPU flags of Intel and AMD. A hypervisor may set them with no working PMU. */
 static bool cpu_announces_pmu(void)
 {
 	return !cpu_has("hypervisor") &&

@@ -9,15 +9,20 @@
 
 #define FILE_SIZE_MAX ((size_t)64 << 20)
 
+int file_open(int dirfd, const char *path, int flags)
+{
+	const int fd = openat(dirfd, path, flags | O_CLOEXEC, 0644);
+
+	return fd < 0 ? -errno : fd;
+}
+
 int write_all(int fd, const void *data, size_t len)
 {
 	const char *next = data;
 
 	while (len) {
-		const ssize_t done = write(fd, next, len);
+		const ssize_t done = RETRY_EINTR(write(fd, next, len));
 
-		if (done < 0 && errno == EINTR)
-			continue;
 		if (done <= 0)
 			return done ? -errno : -EIO;
 		next += done;
@@ -32,10 +37,8 @@ int read_all(int fd, struct strbuf *out, size_t limit)
 	size_t total = 0;
 
 	for (;;) {
-		const ssize_t got = read(fd, chunk, sizeof(chunk));
+		const ssize_t got = RETRY_EINTR(read(fd, chunk, sizeof(chunk)));
 
-		if (got < 0 && errno == EINTR)
-			continue;
 		if (got <= 0)
 			return got ? -errno : 0;
 		total += got;

@@ -3,9 +3,22 @@
 #ifndef UTIL_FILE_H
 #define UTIL_FILE_H
 
+#include <errno.h>
 #include <fcntl.h>
 
 #include "util/strbuf.h"
+
+/* As openat() with O_CLOEXEC, but it returns the descriptor or -errno. */
+int file_open(int dirfd, const char *path, int flags);
+
+/* As libc's TEMP_FAILURE_RETRY(), whose loop sparse rejects. */
+#define RETRY_EINTR(call)                                          \
+	({                                                         \
+		long retried;                                      \
+		while ((retried = (call)) == -1 && errno == EINTR) \
+			;                                          \
+		retried;                                           \
+	})
 
 int write_all(int fd, const void *data, size_t len);
 /* Appends the rest of @fd to @out; -EFBIG once that is over @limit bytes. */

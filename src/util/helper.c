@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "util/alloc.h"
+#include "util/file.h"
 #include "util/helper.h"
 
 static int *private_fds;
@@ -105,22 +106,13 @@ pid_t helper_fork(int *channel)
 
 bool helper_send(int channel, const void *message, size_t size)
 {
-	ssize_t len;
-
-	do {
-		len = send(channel, message, size, MSG_NOSIGNAL);
-	} while (len < 0 && errno == EINTR);
-	return len == (ssize_t)size;
+	return RETRY_EINTR(send(channel, message, size, MSG_NOSIGNAL)) ==
+	       (ssize_t)size;
 }
 
 bool helper_receive(int channel, void *message, size_t size)
 {
-	ssize_t len;
-
-	do {
-		len = recv(channel, message, size, 0);
-	} while (len < 0 && errno == EINTR);
-	return len == (ssize_t)size;
+	return RETRY_EINTR(recv(channel, message, size, 0)) == (ssize_t)size;
 }
 
 int open_null(void)

@@ -12,13 +12,6 @@
 #include "util/mounts.h"
 #include "util/seccomp.h"
 
-static int open_at(int dir, const char *path, int flags)
-{
-	const int fd = openat(dir, path, O_RDONLY | O_CLOEXEC | flags);
-
-	return fd < 0 ? -errno : fd;
-}
-
 int mount_detached(const char *type)
 {
 	int context, fd = -1;
@@ -42,7 +35,7 @@ int open_if_on(const char *path, long magic)
 
 	if (statfs(path, &fs) || fs.f_type != magic)
 		return -ENOENT;
-	return open_at(AT_FDCWD, path, O_DIRECTORY);
+	return file_open(AT_FDCWD, path, O_DIRECTORY);
 }
 
 int open_mounted(const char *type, long magic)
@@ -61,24 +54,16 @@ int open_mounted(const char *type, long magic)
 	return fd;
 }
 
-static int open_whole_proc(void)
-{
-	int root;
-
-	if (!access("/proc/sys/kernel", F_OK))
-		return open_at(AT_FDCWD, "/proc", O_PATH);
-	root = mount_detached("proc");
-	return root >= 0 || root == -EMFILE ? root : -ENOMEDIUM;
-}
-
 int proc_open_global(const char *path)
 {
-	const int root = open_whole_proc();
+	const bool whole = !access("/proc/sys/kernel", F_OK);
+	const int root = whole ? file_open(AT_FDCWD, "/proc", O_PATH) :
+				 mount_detached("proc");
 	int fd;
 
 	if (root < 0)
-		return root;
-	fd = open_at(root, path, 0);
+		return whole || root == -EMFILE ? root : -ENOMEDIUM;
+	fd = file_open(root, path, O_RDONLY);
 	close(root);
 	return fd;
 }

@@ -168,11 +168,9 @@ static pid_t process_entry(pid_t pid)
 static int open_entry(int dirfd, const char *dir, pid_t entry)
 {
 	char path[32];
-	int fd;
 
 	snprintf(path, sizeof(path), "%s/%d", dir, entry);
-	fd = openat(dirfd, path, O_DIRECTORY | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
+	return file_open(dirfd, path, O_DIRECTORY);
 }
 
 int proc_open(pid_t pid)

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/file.h"
 #include "util/seccomp.h"
 
 int seccomp_answer(unsigned int syscall_number, u32 action)
@@ -46,7 +47,7 @@ bool seccomp_kills(unsigned int syscall_number)
 		syscall(syscall_number, -1L, -1L, -1L, -1L, -1L);
 		_exit(0);
 	}
-	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
-		;
+	if (child > 0)
+		RETRY_EINTR(waitpid(child, &status, 0));
 	return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
 }

@@ -11,6 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "util/file.h"
 #include "workloads/clone3.h"
 #include "workloads/gate.h"
 
@@ -52,11 +53,8 @@ bool gate_receive(int gate, struct gate_command *command, int *fd)
 				  .msg_iovlen = 1,
 				  .msg_control = &control,
 				  .msg_controllen = sizeof(control) };
-	ssize_t got;
+	const ssize_t got = RETRY_EINTR(recvmsg(gate, &message, 0));
 
-	do {
-		got = recvmsg(gate, &message, 0);
-	} while (got < 0 && errno == EINTR);
 	memcpy(fd, CMSG_DATA(&control.header), sizeof(*fd));
 	return got == sizeof(*command);
 }

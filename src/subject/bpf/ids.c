@@ -43,7 +43,7 @@ void bpf_ids_add(struct bpf_ids *ids, enum bpf_id_kind kind, u32 id)
 	EXPECT(id_exists(&ids->at[ids->nr++]));
 }
 
-/* Leaves the kernel with no excuse for @id, other than a grace period. */
+/* Waits until lazy RCU callbacks can no longer be what keeps @id alive. */
 static void outwait_lazy_rcu(const struct bpf_id *id)
 {
 	const u64 start = monotonic_ns();

@@ -16,7 +16,7 @@
 /* By chance, the kernel can pass over even a program that keeps every hit. */
 #define TRIALS 5
 
-/* Those that cases make. A tracer such as perf trace decides call by call. */
+/* The system calls that cases trace. perf trace may filter out just some. */
 static const long calls[] = { SYS_write, SYS_openat,	SYS_chdir,
 			      SYS_flock, SYS_nanosleep, SYS_getppid };
 
