@@ -216,7 +216,8 @@ static void put_bug(struct json_object *object, const struct known_bug *bug)
 	put_string(fields, "summary", bug->summary);
 	put_string(fields, "fix", bug->fix);
 	put_string(fields, "reproducer", bug->reproducer);
-	put_string(fields, "id", bug->id);
+	if (bug->id)
+		put_string(fields, "id", bug->id);
 	json_object_object_add(object, "known_bug", fields);
 }
 

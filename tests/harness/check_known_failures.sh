@@ -127,7 +127,7 @@ bug_is_named() {
 	expect_match 'It is &lt;back&gt;' xml
 	expect_match '^      a known bug, which --known excuses - Six sevens' err
 	expect_equal "$(jq -c 'select(.name == "known.sequel") | [.status, .fixed_by, .known_bug[]]' json)" \
-		'["Failed","00000000f1c5","Six sevens are not 43","00000000f1c5","sevens.c",null]'
+		'["Failed","00000000f1c5","Six sevens are not 43","00000000f1c5","sevens.c"]'
 }
 
 commit_is_suggested() {

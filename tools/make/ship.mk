@@ -28,7 +28,7 @@ $(BUILD)/docs/perf-runner.1: src/run/cli/help.txt tools/docs/manual.in tools/doc
 
 docs: $(BUILD)/docs/perf-runner.1
 
-install: $(RUNNER) $(BUILD)/docs/perf-runner.1
+install: $(RUNNER) $(BUILD)/docs/perf-runner.1 $(KNOWN_FAILURES)
 	$(call say,INSTALL,$(DESTDIR)$(prefix))
 	$(Q)$(INSTALL) -D -m 755 $(RUNNER) $(INSTALLED_RUNNER)
 	$(Q)$(INSTALL) -D -m 644 $(BUILD)/docs/perf-runner.1 $(INSTALLED_MANUAL)
