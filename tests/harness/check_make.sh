@@ -10,6 +10,7 @@ export CFLAGS=-O0
 small_project() {
 	cp -R "$SRCDIR/Makefile" "$SRCDIR/tools" .
 	mkdir -p src/run/cli src/bpf src/workloads
+	touch src/run/cli/help.txt
 	echo '#define ANSWER 1' >src/run/answer.h
 	echo 'void hot_loop(void) {}' >src/workloads/hot.c
 	echo 'int value = 7;' >src/bpf/seven.bpf.c
@@ -54,14 +55,14 @@ follows_changes() {
 	make
 	expect_equal "$(./runner)" "answer 2, BPF 8, attr 8"
 
-	mkdir -p fixtures/bpf
+	mkdir mine
 	rm src/bpf/seven.bpf.c
-	echo 'int value = 9;' >fixtures/bpf/seven.bpf.c
-	make
+	echo 'int value = 9;' >mine/seven.bpf.c
+	make SUITES=mine
 	expect_equal "$(./runner)" "answer 2, BPF 9, attr 8"
 
 	rm src/workloads/hot.c
-	make
+	make SUITES=mine
 	nm runner >symbols
 	expect_no_match hot_loop symbols
 }
