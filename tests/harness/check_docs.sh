@@ -29,6 +29,12 @@ catalogue_has_each_case() {
 	expect_count "$(wc -l <cases)" '^\| [0-9]+\.[0-9]+ ' docs/catalogue.md
 }
 
+cited_pages_exist() {
+	cd "$SRCDIR"
+	grep -rhoE 'Documentation/[a-z-]+\.md' Makefile src tests fixtures tools --exclude='*.json' --exclude='*.pyc' |
+		sort -u | xargs ls
+}
+
 # anchors PAGE: of its headings, as GitHub spells them.
 anchors() {
 	sed -n 's/^##* //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd 'a-z0-9_\n-'
@@ -54,6 +60,7 @@ readme_lists_each_page() {
 check "--help has exactly the options that getopt takes" help_has_the_options
 check "usage.md mentions each option" usage_has_the_options
 check "the catalogue lists each case" catalogue_has_each_case
+check "each page that the sources cite exists" cited_pages_exist
 check "each link leads to a file and heading" links_resolve
 check "the README lists each page" readme_lists_each_page
 finish
