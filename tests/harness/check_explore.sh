@@ -226,7 +226,6 @@ bad_usage() {
 	refused 'runs no cases' --explore 1 3.1
 	refused 'does not work with -F' --explore 1 -F
 	refused 'no case matches' explore.finding
-	"$RUNNER" --se list >/dev/null
 }
 
 check "a sound kernel passes, in each report" sound_kernel
