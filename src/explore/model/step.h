@@ -125,7 +125,7 @@ enum trait {
 	T_ASYNC,
 	T_WHOLE_GROUP,
 	T_MISSIZED,
-	/* The model adds the others, as the event's story goes on. */
+	/* The model adds the others, as the steps are taken. */
 	T_ON_CPU,
 	T_CGROUP,
 	T_SAMPLING,

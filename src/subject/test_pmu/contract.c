@@ -37,15 +37,15 @@ struct unit {
 };
 
 /* An event that is on a PMU. */
-struct tenant {
+struct added_event {
 	const struct test_pmu_call *add;
 	bool stopped;
 };
 
-struct ledger {
+struct pmu_state {
 	struct unit *units;
-	struct tenant *tenants;
-	size_t nr_units, nr_tenants;
+	struct added_event *added;
+	size_t nr_units, nr_added;
 };
 
 static bool same_unit(const struct test_pmu_call *a,
@@ -54,29 +54,29 @@ static bool same_unit(const struct test_pmu_call *a,
 	return a->pmu == b->pmu && a->cpu == b->cpu;
 }
 
-static struct unit *unit_of(struct ledger *ledger,
+static struct unit *unit_of(struct pmu_state *state,
 			    const struct test_pmu_call *call)
 {
-	for (size_t i = 0; i < ledger->nr_units; i++) {
-		if (same_unit(ledger->units[i].first, call))
-			return &ledger->units[i];
+	for (size_t i = 0; i < state->nr_units; i++) {
+		if (same_unit(state->units[i].first, call))
+			return &state->units[i];
 	}
-	*array_push(ledger->units, ledger->nr_units) =
+	*array_push(state->units, state->nr_units) =
 		(struct unit){ .first = call };
-	return &ledger->units[ledger->nr_units - 1];
+	return &state->units[state->nr_units - 1];
 }
 
-static struct tenant *tenant_of(const struct ledger *ledger,
-				const struct test_pmu_call *call)
+static struct added_event *added_event_of(const struct pmu_state *state,
+					  const struct test_pmu_call *call)
 {
-	for (size_t i = 0; i < ledger->nr_tenants; i++) {
-		if (ledger->tenants[i].add->stream_id == call->stream_id)
-			return &ledger->tenants[i];
+	for (size_t i = 0; i < state->nr_added; i++) {
+		if (state->added[i].add->stream_id == call->stream_id)
+			return &state->added[i];
 	}
 	return NULL;
 }
 
-static const char *follow_txn(const struct ledger *ledger, struct unit *unit,
+static const char *follow_txn(const struct pmu_state *state, struct unit *unit,
 			      const struct test_pmu_call *call)
 {
 	if (call->op == CALL_ADD_TXN || call->op == CALL_READ_TXN) {
@@ -90,8 +90,8 @@ static const char *follow_txn(const struct ledger *ledger, struct unit *unit,
 		return "a transaction ends that has not started";
 	if (call->op == CALL_COMMIT_TXN && unit->txn_failed)
 		return "a transaction is committed after a refusal";
-	for (size_t i = 0; i < ledger->nr_tenants; i++) {
-		const struct test_pmu_call *add = ledger->tenants[i].add;
+	for (size_t i = 0; i < state->nr_added; i++) {
+		const struct test_pmu_call *add = state->added[i].add;
 
 		if (call->op == CALL_CANCEL_TXN && same_unit(add, call) &&
 		    add > unit->txn)
@@ -113,10 +113,10 @@ static const char *follow_switch(struct unit *unit,
 	return NULL;
 }
 
-static const char *follow_add(struct ledger *ledger, struct unit *unit,
+static const char *follow_add(struct pmu_state *state, struct unit *unit,
 			      const struct test_pmu_call *call)
 {
-	if (tenant_of(ledger, call))
+	if (added_event_of(state, call))
 		return "an event is added twice";
 	/* Only these PMUs record their transactions. */
 	if (call->pmu <= TEST_CORE_SPARE &&
@@ -124,38 +124,38 @@ static const char *follow_add(struct ledger *ledger, struct unit *unit,
 		return "an event is added outside a transaction";
 	unit->txn_failed |= call->refused;
 	if (!call->refused)
-		*array_push(ledger->tenants, ledger->nr_tenants) =
-			(struct tenant){ .add = call };
+		*array_push(state->added, state->nr_added) =
+			(struct added_event){ .add = call };
 	return NULL;
 }
 
 /* A second stop is allowed: a driver must bear one before del. */
-static const char *follow_tenant(struct ledger *ledger,
-				 const struct test_pmu_call *call)
+static const char *follow_added(struct pmu_state *state,
+				const struct test_pmu_call *call)
 {
 	const bool shared_by_cpus = call->pmu == TEST_PACKAGE;
-	struct tenant *tenant = tenant_of(ledger, call);
+	struct added_event *event = added_event_of(state, call);
 
-	if (!tenant)
+	if (!event)
 		return "the event has not been added";
-	if (tenant->add->cpu != call->cpu &&
+	if (event->add->cpu != call->cpu &&
 	    !(shared_by_cpus && call->op == CALL_READ))
 		return "the event was added on another CPU";
-	if (call->op == CALL_START && !tenant->stopped)
+	if (call->op == CALL_START && !event->stopped)
 		return "an event is started that has not been stopped";
 	if (call->op == CALL_START || call->op == CALL_STOP)
-		tenant->stopped = call->op == CALL_STOP;
+		event->stopped = call->op == CALL_STOP;
 	if (call->op == CALL_DEL)
-		*tenant = ledger->tenants[--ledger->nr_tenants];
+		*event = state->added[--state->nr_added];
 	return NULL;
 }
 
-static const char *follow(struct ledger *ledger,
+static const char *follow(struct pmu_state *state,
 			  const struct test_pmu_call *call)
 {
-	struct unit *unit = unit_of(ledger, call);
+	struct unit *unit = unit_of(state, call);
 
-	if (call->op == CALL_DESTROY && tenant_of(ledger, call))
+	if (call->op == CALL_DESTROY && added_event_of(state, call))
 		return "an event is destroyed while it is added";
 	if (call->op < CALL_ADD)
 		return NULL;
@@ -164,28 +164,28 @@ static const char *follow(struct ledger *ledger,
 	if (call->irqs_on)
 		return "interrupts are on";
 	if (call->op >= CALL_ADD_TXN)
-		return follow_txn(ledger, unit, call);
+		return follow_txn(state, unit, call);
 	if (call->op >= CALL_DISABLE)
 		return follow_switch(unit, call);
 	if (call->op <= CALL_DEL && call->pmu < TEST_TRACE &&
 	    (!unit->switched || unit->switched->op != CALL_DISABLE))
 		return "the PMU is not disabled";
-	return call->op == CALL_ADD ? follow_add(ledger, unit, call) :
-				      follow_tenant(ledger, call);
+	return call->op == CALL_ADD ? follow_add(state, unit, call) :
+				      follow_added(state, call);
 }
 
 struct breach find_breach(struct calls calls)
 {
-	struct ledger ledger = {};
+	struct pmu_state state = {};
 	struct breach breach = {};
 
 	for (size_t i = 0; i < calls.nr && !breach.rule; i++)
-		breach = (struct breach){ follow(&ledger, &calls.at[i]), i };
-	if (!breach.rule && ledger.nr_tenants)
+		breach = (struct breach){ follow(&state, &calls.at[i]), i };
+	if (!breach.rule && state.nr_added)
 		breach = (struct breach){ "the event is never deleted",
-					  ledger.tenants->add - calls.at };
-	free(ledger.units);
-	free(ledger.tenants);
+					  state.added->add - calls.at };
+	free(state.units);
+	free(state.added);
 	return breach;
 }
 

@@ -43,7 +43,7 @@ int try_bench_open(const struct bench *bench, struct perf_event_attr attr,
 struct event *bench_group(struct bench *bench, struct perf_event_attr leader,
 			  size_t size);
 
-/* After the last open: starts the child, if there is one, and lets all settle. */
+/* After the last open: starts the child, if there is one, and waits until all is quiet. */
 void bench_ready(struct bench *bench);
 /* The same, and enables each group in order. */
 void bench_start(struct bench *bench);
