@@ -65,7 +65,7 @@ is_explained() {
 with_edit() {
 	mkdir -p id
 	sed "$1" "$SRCDIR/fixtures/bugs/group-lost/record" >id/record
-	run "$SRCDIR/tools/list-bugs" id/record
+	run "$SRCDIR/tools/make/list-bugs" id/record
 }
 
 reads_records() {

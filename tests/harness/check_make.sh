@@ -152,7 +152,7 @@ refuses_tree() {
 	run make KERNEL_SRC=src
 	expect_match 'not a kernel tree' err
 	printf 'VERSION = 7\nPATCHLEVEL = 0\n' >old/Makefile
-	tools/check-kernel-tree old
+	tools/make/check-kernel-tree old
 }
 
 # A machine that lacks $MISSING, for a user whose id is $USER_ID.
@@ -200,7 +200,7 @@ names_libraries() {
 	mkdir bin
 	ln -s "$(command -v awk)" "$(command -v dirname)" "$(command -v env)" bin
 	run env PATH="$PWD/bin" CC=gcc CLANG=clang LLVM_STRIP=strip BPFTOOL=bpftool PKG_CONFIG=pkg-config \
-		"$SRCDIR/tools/prerequisites" libdw
+		"$SRCDIR/tools/make/prerequisites" libdw
 	expect_match 'the library libdw, [0-9.]* or later$' err
 	expect_no_match 'Debian|make setup' err
 }

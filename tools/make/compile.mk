@@ -62,12 +62,12 @@ ifeq ($(filter bpf,$(LEFT_OUT)),)
 READABLE_BPF := $(if $(filter $(BPF_TARGET),$(BPF_HOST_TARGET)),bpf,host)
 $(BUILD)/skel/%.skel.h: $(BUILD)/skel/%.$(READABLE_BPF).o $(BUILD)/skel/%.bpf.o
 	$(call say,SKEL,$@)
-	$(Q)BPFTOOL='$(BPFTOOL)' tools/bpf-skeleton $*_bpf $+ >$@
+	$(Q)BPFTOOL='$(BPFTOOL)' tools/make/bpf-skeleton $*_bpf $+ >$@
 else
 $(BUILD)/skel/%.skel.h: %.bpf.c $(BUILD)/flags
 	$(call say,SKEL,$@)
 	@mkdir -p $(@D)
-	$(Q)tools/hollow-skeleton $*_bpf $< >$@
+	$(Q)tools/make/hollow-skeleton $*_bpf $< >$@
 endif
 
 # Removing a source file makes nothing newer, but must still relink.
@@ -91,7 +91,7 @@ $(RUNNER) $(BUILD)/runner-static $(BUILD)/runner-dynamic: \
 		$(call objects,$(MAIN_SRC) $(CASE_SRCS)) $(CORE) \
 		$(OUTSIDE_OBJS) $(BUILD)/obj/outside-list
 	$(call link)
-	$(Q)tools/check-clashes $(abspath $@)
+	$(Q)tools/make/check-clashes $(abspath $@)
 
 .PHONY: objects
 objects: $(call objects,$(wildcard $(MAIN_SRC)) $(CASE_SRCS)) $(CORE) $(GENERATED)

@@ -16,7 +16,7 @@ $(KERNEL_STAMP): | $(BUILD)/prerequisites
 	$(call say,UNPACK,$(KERNEL_TARBALL))
 	$(Q)tools/unpack-kernel $(KERNEL_TARBALL) $(KERNEL_SRC)
 else
-KERNEL_PROBLEM := $(shell tools/check-kernel-tree '$(KERNEL_SRC)' 2>&1)
+KERNEL_PROBLEM := $(shell tools/make/check-kernel-tree '$(KERNEL_SRC)' 2>&1)
 ifneq ($(KERNEL_PROBLEM),)
 $(error $(KERNEL_PROBLEM))
 endif

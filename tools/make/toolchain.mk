@@ -41,10 +41,10 @@ BPF_TARGET := $(call bpf_target,$(CC))
 BPF_HOST_TARGET := $(call bpf_target,$(CLANG))
 
 WANTED_PACKAGES := $(filter-out $(if $(filter 1,$(KERNEL_LIBBPF)),libbpf), \
-	$(shell awk '/^[a-z]/ { print $$1 }' tools/libraries.txt))
+	$(shell awk '/^[a-z]/ { print $$1 }' tools/make/libraries.txt))
 PREREQUISITES := CC='$(CC) $(SYSROOT_FLAGS)' CLANG='$(CLANG)' LLVM_STRIP='$(LLVM_STRIP)' \
 	BPFTOOL='$(BPFTOOL)' PKG_CONFIG='$(PKG_CONFIG)' LENIENT='$(LENIENT)' \
-	tools/prerequisites $(WANTED_PACKAGES)
+	tools/make/prerequisites $(WANTED_PACKAGES)
 # The optional parts that are missing. The source sees each as WITHOUT_PART.
 LEFT_OUT := $(if $(filter 1,$(LENIENT)),$(sort $(shell $(PREREQUISITES) 2>/dev/null)))
 PACKAGES := $(filter-out $(LEFT_OUT),$(WANTED_PACKAGES))
@@ -121,11 +121,11 @@ SETTINGS = $(CC) $(CLANG) $(BPFTOOL) $(BASE_CFLAGS) $(WARNINGS) $(OUR_CPPFLAGS) 
 $(BUILD)/flags: FORCE | $(BUILD)/prerequisites
 	$(call remember,$(SETTINGS))
 
-$(CHOSEN_LIBS): tools/choose-libraries $(BUILD)/flags
+$(CHOSEN_LIBS): tools/make/choose-libraries $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(Q)CC='$(CC) $(SYSROOT_FLAGS) $(LDFLAGS)' LIBC_LIBS='$(LIBC_LIBS)' SHARED='$(SHARED)' $< \
 		$(call pkg_config,--libs-only-L) $(sort $(filter-out $(LIBC_LIBS),$(PACKAGE_LIBS))) >$@
 
-$(BUILD)/prerequisites: tools/prerequisites tools/libraries.txt
+$(BUILD)/prerequisites: tools/make/prerequisites tools/make/libraries.txt
 	$(Q)$(PREREQUISITES) $(NEEDED_TARBALL) >/dev/null
 	@mkdir -p $(@D) && touch $@
