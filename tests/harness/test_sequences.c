@@ -73,7 +73,8 @@ static void test_every_word_is_used(void **state UNUSED)
 	assert_int_equal(traits, BIT_ULL(NR_TRAITS) - 1);
 }
 
-static bool is_grouped(const struct model_event *event)
+static bool is_grouped(const struct model_event *event,
+		       const struct step *step UNUSED)
 {
 	return has(event, TRAIT(GROUPED));
 }
@@ -91,7 +92,7 @@ static void test_recipe_is_obeyed(void **state UNUSED)
 		assert_false(sequence_abilities(&sequence) & ~recipe.abilities);
 		follow(&sequence);
 		for_each_open(event, &model)
-			assert_false(is_grouped(event));
+			assert_false(is_grouped(event, NULL));
 	}
 }
 

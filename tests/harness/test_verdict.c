@@ -162,10 +162,14 @@ static void some_failures_have_no_excuse(void **state UNUSED)
 /* The child cannot tell the case, which goes on to starve or skip. */
 static void a_check_that_failed_in_a_child_stands(void **state UNUSED)
 {
-	expect_final((struct facts){ STARVED, .failures = { 1, { "wrong" } } },
-		     1, &usual, STATUS_FAILED, "wrong");
-	expect_final((struct facts){ ABSENT, .failures = { 1, { "wrong" } } },
-		     1, &usual, STATUS_FAILED, "wrong");
+	expect_final(
+		(struct facts){ STARVED,
+				.failures = { 1, .reasons = { "wrong" } } },
+		1, &usual, STATUS_FAILED, "wrong");
+	expect_final(
+		(struct facts){ ABSENT,
+				.failures = { 1, .reasons = { "wrong" } } },
+		1, &usual, STATUS_FAILED, "wrong");
 }
 
 static void a_journal_is_distrusted(void **state UNUSED)
