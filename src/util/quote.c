@@ -27,18 +27,24 @@ bool may_be_kernel_address(u64 value)
 }
 
 /* The length of the word at @text if it is a kernel address, or 0. */
-static size_t address_len(const char *text, size_t left)
+static size_t address_len(char before, const char *text, size_t left)
 {
 	const size_t prefix = left > 2 && !strncasecmp(text, "0x", 2) ? 2 : 0;
 	char word[sizeof("18446744073709551615")] = "", *end;
 	size_t len = prefix;
 	u64 value;
 
+	if (isalnum((u8)before))
+		return 0;
 	for (; len < left && isalnum((u8)text[len]); len++) {
 		if (len - prefix == sizeof(word) - 1)
 			return 0;
 		word[len - prefix] = text[len];
 	}
+	/* The name of a file may hold a checksum, as that of a finding does. */
+	if (!prefix && (before == '/' || (len + 1 < left && text[len] == '.' &&
+					  isalpha((u8)text[len + 1]))))
+		return 0;
 	if (len - prefix == sizeof(word) - 1)
 		value = strtoull(word, &end, 10);
 	else if (prefix || len == 16 || len == 2 * sizeof(long))
@@ -95,9 +101,8 @@ void quote_text(struct strbuf *out, const char *text, size_t len)
 	const u8 *bytes = (const u8 *)text;
 
 	for (size_t i = 0; i < len;) {
-		const size_t address = i && isalnum(bytes[i - 1]) ?
-					       0 :
-					       address_len(text + i, len - i);
+		const size_t address = address_len(*(i ? text + i - 1 : " "),
+						   text + i, len - i);
 		const size_t size = address ?:
 					      printable_len(bytes + i, len - i);
 

@@ -65,6 +65,7 @@ static void warnings_are_told_apart(void **state UNUSED)
 
 	say(&splats, "perf: interrupt took too long (2501 > 2500)");
 	say(&splats, "WARNING: CPU: 0 PID: 1 at mm/slub.c:1 kfree+0x1/0x2");
+	say(&splats, "Code: 48 c7 c7 00 5a 10 83");
 	say(&splats, END_TRACE);
 	say(&splats, " perf_mmap+0x1/0x2");
 	say(&splats, "BUG: kernel NULL pointer dereference, address: 0");

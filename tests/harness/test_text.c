@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Quoting, defusing, numbers and the bounded log. */
+/* Quoting, signatures, numbers and the bounded log. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "attempt/signature.h"
 #include "harness/unit.h"
 #include "report/sanitize.h"
 #include "run/exec/log.h"
@@ -29,6 +30,14 @@ static void only_valid_printable_text_stays(void **state UNUSED)
 		{ "\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80" },
 		{ "\xe2\x80\xa8", "\\xe2\\x80\\xa8" },
 		{ "\xe2\x82", "\\xe2\\x82" },
+		{ "\xd8\x9c", "\\xd8\\x9c" },
+		{ "RAX: ffff8c00400b6c00", "RAX: " HIDDEN_ADDRESS },
+		{ "ip=0xc000000000123456.", "ip=" HIDDEN_ADDRESS "." },
+		{ "18446744071578845184", HIDDEN_ADDRESS },
+		{ "0xffffffffffffffea 0x7ffc12345678",
+		  "0xffffffffffffffea 0x7ffc12345678" },
+		{ "/ff12ab34cd56ef78/ ff12ab34cd56ef78.steps",
+		  "/ff12ab34cd56ef78/ ff12ab34cd56ef78.steps" },
 	};
 	struct strbuf out = {};
 
@@ -131,10 +140,28 @@ static void a_log_keeps_both_ends(void **state UNUSED)
 	free(log);
 }
 
+static void a_signature_has_nothing_that_varies(void **state UNUSED)
+{
+	static const char *const pairs[][2] = {
+		{ "got -3 and 70000 (0x11170)", "got N and N" },
+		{ "from 2 to 5, 1.5e+09 or more", "from N, N" },
+		{ "got " HIDDEN_ADDRESS ", MMAP2", "got N, MMAP2" },
+		{ "no /tmp/a1/b, a / b", "no *, a / b" },
+		{ "to be \"x\", got \"y \"z\"\"", "to be \"x\", got *" },
+	};
+	struct strbuf out = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		signature_mask(&out, pairs[i][0]);
+		expect_text(&out, pairs[i][1]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_valid_printable_text_stays),
+		cmocka_unit_test(a_signature_has_nothing_that_varies),
 		cmocka_unit_test(shell_words),
 		cmocka_unit_test(verdict_words_are_lowered),
 		cmocka_unit_test(a_snippet_is_the_last_lines),

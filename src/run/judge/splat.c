@@ -91,7 +91,10 @@ void splats_add_record(struct splats *splats, const char *record)
 	if (!line || !isdigit((u8)record[0]) ||
 	    strtol(record, NULL, 10) >= FIRST_USER_PRIORITY)
 		return;
-	form = warning_form(++line);
+	/* The bytes of an instruction may spell an address of the kernel. */
+	if (!strncmp(++line, "Code: ", strlen("Code: ")))
+		return;
+	form = warning_form(line);
 	cut = !strncmp(line, CUT_HERE, strlen(CUT_HERE));
 	/* One oops has first lines of several forms before its call trace. */
 	if (cut || (form && (form == splats->form || splats->in_trace ||
