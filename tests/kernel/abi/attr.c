@@ -209,7 +209,8 @@ static size_t let_cpus_idle(void)
 		usleep(FEW_SAMPLES * clock_period_ns() / NSEC_PER_USEC);
 		seen = records_of_thread(capture_samples(capture), 0).nr;
 	}
-	if (!seen &&
+	/* A moment of idling could escape the event that is under test. */
+	if (seen < FEW_SAMPLES &&
 	    idle_ticks() - before < SURELY_IDLE + FEW_SAMPLES * period_ticks)
 		skip_for(&need_idle_cpu, "no CPU was seen to idle");
 	return seen;
