@@ -22,7 +22,7 @@ say = @printf '  %-8s %s\n' '$1' '$2'
 endif
 
 GOALS := $(or $(MAKECMDGOALS),all)
-SETUP_GROUPS := vm cross ports lab bench kernel package
+SETUP_GROUPS := vm cross ports lab bench perftool kernel package
 # These change what the other goals find when the makefiles are read.
 RESETTING_GOALS := setup $(SETUP_GROUPS:%=setup-%) clean distclean
 # These need neither a compiler nor a kernel tree.
@@ -53,6 +53,7 @@ include tools/make/series.mk
 include tools/make/test_pmu.mk
 include tools/make/measure.mk
 include tools/make/instrument.mk
+include tools/make/perftool.mk
 endif
 include tools/make/ship.mk
 
@@ -87,7 +88,7 @@ endif
 
 ## all                build ./runner and the fault library (the default)
 ## setup              install the Debian packages that are missing
-## setup-GROUP        those of a group: vm, cross, ports, lab, bench, kernel or package
+## setup-GROUP        those of a group: vm, cross, ports, lab, bench, perftool, kernel or package
 ## run                run the suites; ARGS="..." goes to the runner
 ## check              run the project's tests; TESTS="..." picks some
 ## check-faults       prove that each case fails on a broken kernel
@@ -112,6 +113,9 @@ endif
 ## coverage           measure which lines of the perf core run; FUNCTION=NAME
 ## check-mutants      try mutants of the perf core; SAMPLE, SEED, FUNCTION or EXPLORE
 ## check-fixes        undo upstream fixes one at a time, and see each caught
+## perf-coverage      the lines of perf that the cases ARGS miss in PLACES
+## check-upstream     measure which of perf's scripts the cases replace
+## check-perf-fixes   undo past fixes of perf; check-perf-mutants tries mutants
 ## kernels-doc        write .build/docs/kernels.md from the results of check-vm
 ## soak               hunt for flakes: idle, loaded, with many jobs and in a guest
 ## bench              measure against perf test; SECTIONS="..." picks some

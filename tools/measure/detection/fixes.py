@@ -32,7 +32,7 @@ class Fix:
 def read_fixes(path: Path) -> list[Fix]:
     fixes: list[Fix] = []
     for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
-        if heading := re.fullmatch(r"([0-9a-f]{12})\s+(.+?)\s*", line):
+        if heading := re.fullmatch(r"([0-9a-f]{12}|\d+(?:\.\d+)+)\s+(.+?)\s*", line):
             fixes.append(Fix(heading[1], heading[2]))
         elif fixes and (edit := re.fullmatch(r"\s+(\w+)\s+(drop|swap)\s+(.+?)(?:\s+=>\s+(.+?))?\s*", line)):
             fixes[-1].edits.append(Edit(edit[1], Operator(edit[2]), edit[3], edit[4] or ""))
