@@ -75,6 +75,7 @@ class Build:
     def make(self, tree: Path, bugs: list[Bug]) -> None:
         """Builds in a copy of the tree. The switch of a bug is its place in the list."""
         if not self.source.exists():
+            self.home.mkdir(parents=True, exist_ok=True)
             # Debian 12 has the library that writes CTF, but leaves out its headers.
             Apt("trixie", output("dpkg", "--print-architecture"), self.home / "ctf").unpack("libbabeltrace2-dev")
             shutil.copytree(tree, self.home / "linux", symlinks=True)
