@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "schedule.h"
+#include "subject/trace/tracepoint.h"
+
+static const char *chart(const char *options)
+{
+	perf_output("timechart --output=chart.svg%s", options);
+	ASSERT_MATCH(perf_read_file("chart.svg"), "^</svg>$");
+	return perf_read_file("chart.svg");
+}
+
+static void test_tasks(void)
+{
+	const char *svg;
+
+	write_schedule();
+	svg = chart("");
+	for_each_stint(s) {
+		EXPECT_CONTAINS(svg,
+				case_printf("<title>%d %s running %d.0 ms<",
+					    s->task->tid, s->task->comm,
+					    s->out - s->in));
+		EXPECT_CONTAINS(svg, case_printf("<title>#%d waiting %d.0 ms<",
+						 s->cpu, s->in - s->ready));
+	}
+	EXPECT_EQ(text_grep(svg, "<title>10. [a-z]+ running").nr, NR_STINTS);
+	EXPECT_STREQ(rows_of(svg, " (blocked .*)</title>", 1),
+		     "blocked 3.0 ms\n");
+
+	svg = chart(" --process=beta --width=2000 --highlight=beta");
+	EXPECT_STREQ(rows_of(svg, ">([a-z]+:10.) \\((.*)\\)<", 2),
+		     "beta:102 5.0ms\n");
+	EXPECT_CONTAINS(svg, "<svg width=\"2000\"");
+	EXPECT_CONTAINS(svg, "class=\"sample_hi\"");
+}
+
+static void test_power(void)
+{
+	static const char fields[] = "u32 state;u32 cpu_id";
+	struct data_file *file = data_file_new();
+	const struct data_event *idle =
+		data_tracepoint(file, "power:cpu_idle", fields, UNPRINTED);
+	const struct data_event *frequency =
+		data_tracepoint(file, "power:cpu_frequency", fields, UNPRINTED);
+	const char *svg;
+
+	data_trace(frequency, AT(0, 0, 0, NS_AT(0)), "800000 0");
+	data_trace(idle, AT(0, 0, 1, NS_AT(10)), "3 1");
+	data_trace(idle, AT(0, 0, 1, NS_AT(35)), "-1 1");
+	data_trace(frequency, AT(0, 0, 0, NS_AT(50)), "2400000 0");
+	data_trace(frequency, AT(0, 0, 0, NS_AT(100)), "800000 0");
+	data_save(file, "perf.data");
+	svg = chart(" --power-only");
+	/* The 100 ms are 1000 units wide. */
+	ASSERT_MATCH(svg,
+		     "<rect class=\"c3\" x=\"100\\.0*\" width=\"250\\.0*\"");
+	ASSERT_MATCH(svg, "<text x=\"500\\.0*\".*> *2\\.40 Ghz<");
+}
+
+static void test_io(void)
+{
+	static const char *const calls[][3] = {
+		{ "read", "4096", "disk" },  { "sendto", "100", "net" },
+		{ "write", "-11", "error" }, { "fsync", "0", "sync" },
+		{ "poll", "1", "poll" },
+	};
+	const struct data_event *enter[ARRAY_SIZE(calls)],
+		*leave[ARRAY_SIZE(calls)];
+	static const char box[] =
+		"^<rect x=.* class=\"(disk|net|error|sync|poll)\"";
+	struct data_file *file = data_file_new();
+
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		enter[i] = data_tracepoint(
+			file, case_printf("syscalls:sys_enter_%s", calls[i][0]),
+			"long fd", UNPRINTED);
+		leave[i] = data_tracepoint(
+			file, case_printf("syscalls:sys_exit_%s", calls[i][0]),
+			"long ret", UNPRINTED);
+	}
+	data_comm(file, AT(101, 101, 0, 0), "alpha");
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		data_trace(enter[i], AT(101, 101, 0, NS_AT(10 * i)), "%zu",
+			   i + 3);
+		data_trace(leave[i], AT(101, 101, 0, NS_AT(10 * i + 5)), "%s",
+			   calls[i][1]);
+	}
+	data_save(file, "perf.data");
+	/* Each kind has a box in the legend too. */
+	EXPECT_EQ(text_grep(chart(""), box).nr, 2 * ARRAY_SIZE(calls));
+	EXPECT_STREQ(rows_of(chart(" --io-skip-eagain"),
+			     "<title>fd=([0-9]) error=(-?[0-9]+)", 2),
+		     "7 0\n6 0\n4 0\n3 0\n");
+}
+
+static void test_record(void)
+{
+	expect_live_record("timechart record -T -g --", "sched_wakeup",
+			   "sched:sched_switch");
+	chart("");
+}
+
+#define DRAWS(...) NEEDS(&need_perf_traceevent, &need_whole_proc, ##__VA_ARGS__)
+
+static const struct test_case cases[] = {
+	CASE(1, tasks, "perf timechart draws each run and each wait", DRAWS(),
+	     .faults = "timechart:ignore:--process"),
+	CASE(2, power, "perf timechart draws idle states and frequencies",
+	     DRAWS(), .faults = "timechart:wrong-state"),
+	CASE(3, io, "perf timechart draws each kind of I/O", DRAWS(),
+	     .faults = "timechart:ignore:--io-skip-eagain"),
+	CASE(4, record, "perf timechart record catches a task that sleeps",
+	     DRAWS(&need_tracepoints), .faults = "evlist:lose-first"),
+};
+
+SUITE(63, tool_timechart, "Compare perf timechart with a chosen history", cases,
+      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-timechart.c",
+      .features = "tool tracepoint");
