@@ -62,6 +62,8 @@ static void describe_machine(struct data_file *file)
 {
 	data_feature(file, FEATURE_HOSTNAME, "S", "testhost");
 	data_feature(file, FEATURE_OSRELEASE, "S", "5.4.3-test");
+	data_feature(file, FEATURE_VERSION, "S", "9.8");
+	data_feature(file, FEATURE_CPUDESC, "S", "Some CPU");
 	data_feature(file, FEATURE_ARCH, "S", "x86_64");
 	data_feature(file, FEATURE_NRCPUS, "ww", DATA_CPUS, DATA_CPUS);
 	data_feature(file, FEATURE_CPUID, "S", "GenuineIntel,6,85,4");
