@@ -288,7 +288,7 @@ static const char *ftrace(const char *words)
 /* The function that runs for each getppid(). */
 static const char *traced_function(void)
 {
-	const char *listed = perf_run("ftrace --funcs=*sys_getppid")->out;
+	const char *listed = perf_run("ftrace --funcs=*sys_getppid*")->out;
 
 	EXPECT_EQ(text_grep(listed, "sys_getppid$").nr, text_lines(listed).nr);
 	return (text_match(listed, "^__do_sys_getppid$") ?:

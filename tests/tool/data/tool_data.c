@@ -248,6 +248,10 @@ static void test_cache(void)
 	perf_run("buildid-cache --remove=%s", sha1);
 	EXPECT_ERRNO(sys_result(access(cached_path(sha1), F_OK)), ENOENT);
 	expect_cached(md5);
+	perf_run("buildid-cache --add=%s", sha1);
+	perf_run("buildid-cache --purge=%s", sha1);
+	EXPECT_ERRNO(sys_result(access(cached_path(sha1), F_OK)), ENOENT);
+	expect_cached(md5);
 	perf_run("buildid-cache --purge-all");
 	EXPECT_ERRNO(sys_result(access(cached_path(md5), F_OK)), ENOENT);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf sched, on a chosen history. */
 #include "case/needs.h"
+#include "perftool/data_encoding.h"
 #include "schedule.h"
 #include "subject/trace/tracepoint.h"
 
@@ -289,6 +290,135 @@ static void test_record(void)
 	perf_output("sched timehist");
 }
 
+#define RECORD_SCHEDSTAT_CPU 85
+#define RECORD_SCHEDSTAT_DOMAIN 86
+#define FEATURE_CPU_DOMAIN_INFO 32
+
+static void add_counters(struct data_file *file, char what, int cpu, u64 time,
+			 u32 version, u32 value)
+{
+	const bool is_cpu = what == 'c';
+	struct strbuf *body = case_strbuf();
+
+	encode(file, body, "qwhh", time, cpu, version, is_cpu ? 0 : what - 'x');
+	for (int i = 0; i < (is_cpu ? 6 : 46); i++)
+		encode(file, body, "w", value);
+	for (int i = 0; is_cpu && i < 3; i++)
+		encode(file, body, "q", (u64)value);
+	encode_record(file, file->records,
+		      is_cpu ? RECORD_SCHEDSTAT_CPU : RECORD_SCHEDSTAT_DOMAIN,
+		      0, body);
+}
+
+/*
+ * In @plan, a digit is a CPU's counters, x and y are those of its domains, and
+ * a space starts the next snapshot. CPU n's counters grow by (n + 1) * @step,
+ * which takes them past 32 bits.
+ */
+static void write_snapshots(const char *name, u32 version, const char *plan,
+			    u32 step)
+{
+	struct data_file *file = data_file_new();
+	int cpu = 0, round = 0;
+
+	data_event(file, "dummy", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0);
+	data_feature(file, FEATURE_CPU_DOMAIN_INFO, "ww", version, 2);
+	for (int i = 0; i < DATA_CPUS; i++) {
+		data_feature(file, FEATURE_CPU_DOMAIN_INFO, "ww", i, 2);
+		for (int domain = 0; domain < 2; domain++)
+			data_feature(file, FEATURE_CPU_DOMAIN_INFO,
+				     version < 17 ? "wSS" : "wSSS", domain, "f",
+				     "f", "0-3");
+	}
+	for (; *plan; plan++) {
+		if (*plan == ' ') {
+			round++;
+			continue;
+		}
+		if (*plan < 'x')
+			cpu = *plan - '0';
+		add_counters(file, *plan < 'x' ? 'c' : *plan, cpu, NS_AT(round),
+			     version, round * (cpu + 1) * step - 3);
+	}
+	data_save(file, name);
+}
+
+static void test_stats(void)
+{
+	static const char plan[] = "0xy1xy 0xy1xy";
+	static const char row[] = "^(yld|busy_lb)_count : ([0-9]+)";
+
+	for (u32 version = 15; version <= 17; version++) {
+		write_snapshots("a", version, plan, 10);
+		write_snapshots("b", version, plan, 20);
+		/* The mean of the CPUs comes first. */
+		EXPECT_STREQ(
+			rows_of(perf_output("sched stats report -C 0,1 -i a"),
+				row, 2),
+			"yld 15\nbusy_lb 15\nbusy_lb 15\nyld 10\nbusy_lb 10\nbusy_lb 10\n"
+			"yld 20\nbusy_lb 20\nbusy_lb 20\n");
+		EXPECT_STREQ(
+			rows_of(perf_output("sched stats report -i a --cpu=1"),
+				"^yld_count : ([0-9]+)", 1),
+			"20\n20\n");
+		ASSERT_MATCH(perf_output("sched stats diff a b"),
+			     "^yld_count : 15, 30 \\| 100\\.00%");
+	}
+	write_snapshots("a", 17, "01 01", 10);
+	EXPECT_STREQ(rows_of(perf_output("sched stats report -C 0,1 -i a"), row,
+			     2),
+		     "yld 15\nyld 10\nyld 20\n");
+}
+
+static void test_stats_mismatch(void)
+{
+	static const char *const plans[] = {
+		"0xy1xy",
+		"0xy1xy 0xy",
+		"0xy1xy 1xy",
+		"0xy 0xy1xy",
+		"0xy1xy2xy 0xy2xy1xy",
+		"0xy 0x",
+		"0xy 0y",
+		"0x 0xy",
+		"0xy 0yx",
+		"xy 0xy",
+		"0xy 0xy 0xy",
+	};
+	static const char *const readers[] = { "report -C 0-2 -i bad",
+					       "diff good bad",
+					       "diff bad good" };
+
+	write_snapshots("good", 17, "0xy 0xy", 10);
+	for (size_t i = 0; i < ARRAY_SIZE(plans); i++) {
+		write_snapshots("bad", 17, plans[i], 10);
+		for (size_t j = 0; j < ARRAY_SIZE(readers); j++) {
+			struct perf *perf = perf_command("sched stats");
+
+			perf_add_words(perf, readers[j]);
+			perf->without_kallsyms = true;
+			EXPECT_CONTAINS(perf_refused(perf)->err,
+					"incomplete schedstat snapshots");
+			EXPECT_STREQ(perf->out, "");
+		}
+	}
+}
+
+static void probe_perf_sched_stats(void)
+{
+	if (!text_match(perf_refused(perf_command("sched -h"))->err,
+			"[|]stats"))
+		skip("this perf has no sched stats");
+}
+
+static const struct need need_perf_sched_stats = {
+	.name = "perf_sched_stats",
+	.summary = "perf sched stats",
+	.remedy = "use a newer perf",
+	.implies = &need_perf_traceevent,
+	.probe = probe_perf_sched_stats,
+};
+
 PERF_OPTION_NEED(perf_sched_priority, "sched timehist", "--prio");
 PERF_OPTION_NEED(perf_sched_histogram, "sched latency", "--histogram");
 PERF_OPTION_NEED(perf_sched_names, "sched map", "--fuzzy-name");
@@ -325,6 +455,11 @@ static const struct test_case cases[] = {
 	     READS(&need_tracepoints), .faults = "evlist:lose-first"),
 	CASE(11, latency_cpu, "perf sched latency keeps to the chosen CPU",
 	     READS(), .faults = "sched:lose-total"),
+	CASE(12, stats, "perf sched stats subtracts snapshots of each version",
+	     NEEDS(&need_perf_sched_stats), .faults = "sched:ignore:--cpu"),
+	CASE(13, stats_mismatch,
+	     "perf sched stats refuses snapshots that do not match",
+	     NEEDS(&need_perf_sched_stats), .faults = "sched:hide-mismatch"),
 };
 
 SUITE(62, tool_sched, "Compare perf sched with a chosen history", cases,
