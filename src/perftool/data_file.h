@@ -92,6 +92,7 @@ struct data_sample {
 	u64 period; /* 1 if 0 */
 	const u64 *chain; /* with its PERF_CONTEXT_*; ends with 0 */
 	const struct strbuf *raw;
+	const struct strbuf *read, *user_regs; /* as they are in the record */
 	const struct perf_branch_entry *branches; /* newest first */
 	size_t nr_branches;
 	u64 weight, data_src, transaction, phys_addr, cgroup;

@@ -99,6 +99,8 @@ void data_sample(const struct data_event *event, struct data_sample sample)
 	encode(file, body, "ww", at.cpu, 0);
 	if (type & PERF_SAMPLE_PERIOD)
 		encode(file, body, "q", sample.period ?: 1);
+	if (type & PERF_SAMPLE_READ)
+		encode_bytes(body, sample.read);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		encode_chain(file, body, sample.chain);
 	if (type & PERF_SAMPLE_RAW)
@@ -108,6 +110,8 @@ void data_sample(const struct data_event *event, struct data_sample sample)
 		for (size_t i = 0; i < sample.nr_branches; i++)
 			encode_branch(file, body, &sample.branches[i]);
 	}
+	if (type & PERF_SAMPLE_REGS_USER)
+		encode_bytes(body, sample.user_regs);
 	for (size_t i = 0; i < ARRAY_SIZE(last_fields); i++) {
 		if (type & last_fields[i][0])
 			encode(file, body, "q", last_fields[i][1]);

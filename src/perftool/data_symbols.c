@@ -68,7 +68,7 @@ const char *data_binary(const char *name, u64 base, const char *functions)
 	encode_padding(out, EI_NIDENT);
 	encode(&little, out, "hhwqqqwhhhhhh", ET_DYN, EM_X86_64, EV_CURRENT,
 	       0ULL, (u64)sizeof(Elf64_Ehdr),
-	       (u64)(sizeof(Elf64_Ehdr) + sizeof(Elf64_Phdr)), 0,
+	       (u64)sizeof(Elf64_Ehdr) + sizeof(Elf64_Phdr), 0,
 	       (u32)sizeof(Elf64_Ehdr), (u32)sizeof(Elf64_Phdr), 1,
 	       (u32)sizeof(Elf64_Shdr), NR_SECTIONS, STRTAB);
 	encode(&little, out, "wwqqqqqq", PT_LOAD, PF_R | PF_X, 0ULL, base, base,

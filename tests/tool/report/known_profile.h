@@ -34,9 +34,9 @@ struct known_profile {
 	struct known_sample samples[NR_KNOWN];
 };
 
-#define for_each_known(sample, profile)                              \
-	for (const struct known_sample *sample = (profile)->samples; \
-	     sample < (profile)->samples + NR_KNOWN; sample++)
+#define for_each_known(sample, profile)                                \
+	for (const struct known_sample *(sample) = (profile)->samples; \
+	     (sample) < (profile)->samples + NR_KNOWN; (sample)++)
 
 /*
  * Four tasks run in two libraries and a kernel, with a sample every 0.2 s from

@@ -9,6 +9,19 @@
 /* The columns that perf report adds unasked to any with symbols. */
 #define NO_IPC "[ ;](- +-|[0-9.]+ +\\[ *[0-9.]+%\\]) *$"
 
+static void probe_inject_aslr(void)
+{
+	skip_unless_perf_has_option("inject", "--aslr");
+}
+
+const struct need need_inject_aslr = {
+	.name = "inject_aslr",
+	.summary = "perf inject --aslr",
+	.remedy = "use a newer perf",
+	.implies = &need_perf_tool,
+	.probe = probe_inject_aslr,
+};
+
 PRINTF(1, 0) static struct perf *reader_of(const char *fmt, va_list args)
 {
 	const struct texts words =

@@ -9,6 +9,8 @@
 /* The option for the kernel of data_kernel(). */
 #define KALLSYMS "--kallsyms=kallsyms"
 
+extern const struct need need_inject_aslr;
+
 /* Runs perf with these words, blind to the symbols of the running kernel. */
 PRINTF(1, 2) struct perf *reader(const char *fmt, ...);
 PRINTF(1, 2) const char *output_of(const char *fmt, ...);

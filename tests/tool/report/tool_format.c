@@ -16,7 +16,6 @@
 	 PERF_SAMPLE_CODE_PAGE_SIZE)
 
 PERF_BUILD_NEED(perf_unzstd, "zstd", "a perf that reads compressed data");
-PERF_OPTION_NEED(inject_aslr, "inject", "--aslr");
 
 static const struct form {
 	const char *name;
