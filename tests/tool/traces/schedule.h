@@ -10,7 +10,7 @@
 #define LAST_MS 47
 
 #define for_each_stint(s) \
-	for (const struct stint *s = stints; s < stints + NR_STINTS; s++)
+	for (const struct stint *(s) = stints; (s) < stints + NR_STINTS; (s)++)
 
 struct trace_task {
 	const char *comm;

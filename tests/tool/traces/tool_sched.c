@@ -138,6 +138,19 @@ static void test_timehist_columns(void)
 			" 100.005000 [0001] <idle> 0.000 0.000 0.000");
 }
 
+static void test_timehist_exit(void)
+{
+	struct data_file *file = write_schedule();
+	const char *runs;
+
+	data_exit(file, AT(102, 102, 0, NS_AT(LAST_MS)));
+	data_save(file, "perf.data");
+	runs = rows_of(perf_output("sched timehist --summary"),
+		       "^ ([ab][a-z]+)\\[", 1);
+	EXPECT_CONTAINS(runs, "alpha");
+	XFAIL("perf-timehist-exited", EXPECT_EQ(text_lines(runs).nr, 2));
+}
+
 static void test_timehist_priority(void)
 {
 	const char *out;
@@ -460,6 +473,9 @@ static const struct test_case cases[] = {
 	CASE(13, stats_mismatch,
 	     "perf sched stats refuses snapshots that do not match",
 	     NEEDS(&need_perf_sched_stats), .faults = "sched:hide-mismatch"),
+	CASE(14, timehist_exit,
+	     "perf sched timehist sums up tasks that have exited", READS(),
+	     .faults = "sched:ignore:timehist"),
 };
 
 SUITE(62, tool_sched, "Compare perf sched with a chosen history", cases,

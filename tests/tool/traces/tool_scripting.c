@@ -148,12 +148,16 @@ static void test_database(void)
 		sample_rows(" caller True"));
 }
 
+static const char *exec_path(void)
+{
+	return ASSERT_MATCH(perf_output("--exec-path"), "^.+$")[0];
+}
+
 /* The path of a Python script that came with this perf. */
 static const char *shipped(const char *name)
 {
-	const char *path = case_printf(
-		"%s/scripts/python/%s",
-		ASSERT_MATCH(perf_output("--exec-path"), "^.+$")[0], name);
+	const char *path =
+		case_printf("%s/scripts/python/%s", exec_path(), name);
 
 	return access(path, R_OK) ? NULL : path;
 }
@@ -322,15 +326,16 @@ static void test_json_pipe(void)
  */
 static const char **find_module(void)
 {
-	static const char *const places[] = { "python",
-					      "../lib*/python3*/*-packages" };
 	const char *perf = tool_paths[TOOL_PERF];
 	const char *slash = strrchr(perf, '/') ?: perf;
+	const char *const places[] = {
+		case_printf("%.*s/python", (int)(slash - perf), perf),
+		case_printf("%s/../../lib*/python3*/*-packages", exec_path()),
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		const struct texts found = paths_matching(
-			case_printf("%.*s/%s/perf.cpython-3*.so",
-				    (int)(slash - perf), perf, places[i]));
+			case_printf("%s/perf.cpython-3*.so", places[i]));
 
 		if (found.nr)
 			return text_match(found.at[0],

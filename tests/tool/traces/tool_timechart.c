@@ -11,9 +11,13 @@ static const char *chart(const char *options)
 
 static void test_tasks(void)
 {
+	struct data_file *file = write_schedule();
 	const char *svg;
 
-	write_schedule();
+	/* Neither a child that never runs nor an exit changes the runs. */
+	data_fork(file, AT(104, 104, 0, NS_AT(1)), 101, 101);
+	data_exit(file, AT(102, 102, 0, NS_AT(LAST_MS)));
+	data_save(file, "perf.data");
 	svg = chart("");
 	for_each_stint(s) {
 		EXPECT_CONTAINS(svg,
