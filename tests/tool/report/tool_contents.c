@@ -184,6 +184,8 @@ static const struct {
 } diffs[] = {
 	{ "-cdelta-abs",
 	  "50.00% -40.00% t1\n+25.00% t4\n20.00% +20.00% t3\n30.00% -5.00% t2" },
+	{ "-q --order=2 perf.data.old perf.data.old perf.data",
+	  "50.00% +0.00% -40.00% t1\n+25.00% t4\n20.00% +0.00% +20.00% t3\n30.00% +0.00% -5.00% t2" },
 	{ "-cdelta",
 	  "+25.00% t4\n20.00% +20.00% t3\n30.00% -5.00% t2\n50.00% -40.00% t1" },
 	{ "--baseline-only --order=0",

@@ -216,6 +216,8 @@ static void test_header(void)
 		"cpu pmu capabilities: branches=32",
 		"clockid: monotonic \\(1\\)",
 		"reference time: 1970-01-02 00:00:00.000000 = 86400.000000 \\(TOD\\) = 10.000000000",
+		"memory nodes \\(nr 1, block size 0x8000000\\)",
+		" +0 \\[256M\\]: 0,2",
 		"cpu_atom cpu list : 2-3",
 		"uncore pmu capabilities: width=48",
 	};
@@ -228,6 +230,8 @@ static void test_header(void)
 		     "uncore");
 	data_feature(file, FEATURE_CACHE, "wwwwwwSSS", 1, 1, 2, 64, 1024, 8,
 		     "Unified", "512K", "0-1");
+	data_feature(file, FEATURE_MEM_TOPOLOGY, "qqqqqqq", 1ULL, 0x8000000ULL,
+		     1ULL, 0ULL, 3ULL, 3ULL, 5ULL);
 	data_feature(file, FEATURE_CLOCKID, "q", 1ULL);
 	data_feature(file, FEATURE_CPU_PMU_CAPS, "wSS", 1, "branches", "32");
 	data_feature(file, FEATURE_CLOCK_DATA, "wwqq", 1, 1, 86400000000000ULL,
@@ -373,8 +377,10 @@ static void test_aslr(void)
 	struct perf *inject =
 		reader("inject --aslr -i perf.data -o - " KALLSYMS);
 
-	if (setting_of(&piped_in))
-		data_save_pipe(profile->file, "perf.data");
+	data_exit(profile->file,
+		  AT(300, 300, 0, profile->file->last_sample + 1));
+	(setting_of(&piped_in) ? data_save_pipe : data_save)(profile->file,
+							     "perf.data");
 	inject->output = "piped";
 	perf_wait(inject);
 	output_of("inject --aslr -i perf.data -o moved " KALLSYMS);
