@@ -172,7 +172,7 @@ void test_cpu_list(void)
 }
 
 /* Its path below the mount point, which is how perf names a cgroup. */
-static const char *cgroup_of(const struct workload *task)
+const char *cgroup_of(const struct workload *task)
 {
 	struct strbuf *text = case_strbuf();
 

@@ -14,7 +14,7 @@
 
 #define INTERVAL_MS 5
 
-static const struct event *own_faults(struct workload *task)
+const struct event *own_faults(struct workload *task)
 {
 	const struct perf_event_attr attr =
 		software_attr(PERF_COUNT_SW_PAGE_FAULTS);

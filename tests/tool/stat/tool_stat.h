@@ -8,6 +8,8 @@
 
 #define PAGES 137
 
+/* Our own event, on a @task that takes no more faults than it is asked to. */
+const struct event *own_faults(struct workload *task);
 /* Has @task fault on @pages while @perf counts. Returns our own count. */
 u64 fault_under(struct perf *perf, struct workload *task, long pages);
 /* Has @perf launch a command that faults on PAGES and exits. Likewise. */
@@ -18,6 +20,7 @@ struct stat_rows plain_rows(const char *text, enum stat_format format);
 /* each_cpu.c */
 extern const struct need need_perf_tracepoints;
 
+const char *cgroup_of(const struct workload *task);
 void test_system_wide(void);
 void test_cpu_list(void);
 void test_per_cpu(void);

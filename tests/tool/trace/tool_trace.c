@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "case/core.h"
+#include "observe/image.h"
 #include "perftool/command.h"
 #include "perftool/text.h"
 #include "subject/bpf/skeleton.h"
@@ -247,6 +248,103 @@ static const struct need need_perf_trace = {
 	.probe = probe_perf_trace,
 };
 
+static void test_failures(void)
+{
+	struct perf *perf = tracer("dup3,fchdir");
+	struct workload *task;
+	const char *trace;
+
+	perf_add(perf, "--failure --max-events=%d -o log", FAILING_CALLS - 1);
+	task = perf_launch(perf);
+	make_calls(task);
+	/* It ends its command once it has seen enough. */
+	perf_wait(perf);
+	trace = perf_read_file("log");
+	EXPECT_EQ(lines_with(trace, "fchdir\\(.* = -1 "), FAILING_CALLS - 1);
+	EXPECT_EQ(lines_with(trace, "dup3\\(.* = "), 0);
+}
+
+static void test_summary_total(void)
+{
+	struct perf *perf = tracer("dup3,fchdir,getsid");
+	struct workload *parent, *child;
+	const char *trace;
+
+	perf_add(perf, "-S --summary-mode=total --errno-summary");
+	parent = perf_launch(perf);
+	child = workload_fork(parent);
+	make_calls(child);
+	make_calls(parent);
+	workload_exit(child);
+	trace = finish(perf, parent);
+	check_summary_row(trace, "dup3", 2UL * CALLS, 0);
+	check_summary_row(trace, "fchdir", 2UL * FAILING_CALLS,
+			  2UL * FAILING_CALLS);
+	ASSERT_MATCH(trace, case_printf("EBADF: %d$", 2 * FAILING_CALLS));
+}
+
+/* Other tasks may make the same calls, and have rows or add to ours. */
+static void test_bpf_summary(void)
+{
+	static const char *const modes[] = { "thread", "total", "cgroup" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+		struct perf *perf = perf_command(
+			"trace -as --bpf-summary --summary-mode=%s", modes[i]);
+		struct workload *task = perf_launch(perf);
+		u64 errors = 0;
+		struct texts rows;
+
+		perf_await_waiting(task);
+		make_calls(task);
+		workload_exit(task);
+		rows = text_grep(perf_wait(perf)->err, "^ +fchdir ");
+		for (size_t r = 0; r < rows.nr; r++)
+			errors += text_number(text_words(rows.at[r]).at[2]);
+		EXPECT_GE(errors, FAILING_CALLS);
+		if (!i)
+			check_summary_row(
+				strstr(perf->err, case_printf("(%d)", task->tid)) ?:
+					"",
+				"dup3", CALLS, 0);
+	}
+}
+
+static long fail_write(long unused UNUSED)
+{
+	const char text[] = FILE_NAME;
+
+	return sys_result(write(BAD_FD, text, strlen(text)));
+}
+
+static void test_buffers(void)
+{
+	struct perf *perf = tracer("write,clock_nanosleep,getsid");
+	struct workload *task;
+	const char *trace;
+
+	perf->without_bpf = false;
+	perf_add(perf, "--force-btf");
+	task = perf_launch(perf);
+	EXPECT_ERRNO(workload_do(task, fail_write, 0), EBADF);
+	MUST(workload_do(task, sleep_until_the_past, 0));
+	trace = finish(perf, task);
+	ASSERT_MATCH(trace, "write\\(fd: " TEXT(BAD_FD) ", buf: " FILE_NAME);
+	ASSERT_MATCH(trace, "clock_nanosleep\\(.*\\{.*" TEXT(EXPIRY_NS) ",?}");
+}
+
+static void test_last_call(void)
+{
+	for (int run = 0; run < 3; run++) {
+		struct perf *perf = tracer("syscalls:sys_enter_exit_group");
+
+		perf_add(perf, "--no-comm -- %s --version", own_image_path());
+		EXPECT_EQ(lines_with(perf_wait(perf)->err,
+				     "[0-9] syscalls:sys_enter_exit_group\\("),
+			  1);
+	}
+}
+
 static void probe_landlock_call(void)
 {
 	skip_without_tracepoint("syscalls/sys_enter_landlock_add_rule");
@@ -262,6 +360,8 @@ static const struct need need_landlock_call = {
 
 /* It came in the release that first read enums from BTF. */
 PERF_OPTION_NEED(perf_trace_btf, "trace", "--force-btf");
+/* A perf that has it also reads its rings once more after its command exits. */
+PERF_OPTION_NEED(perf_bpf_summary, "trace", "--bpf-summary");
 PERF_BUILD_NEED(perf_libbpf, "bpf", "a perf that reads BTF with libbpf");
 
 #define TRACING(...) NEEDS(&need_perf_tool, &need_perf_trace, __VA_ARGS__)
@@ -297,6 +397,27 @@ static const struct test_case cases[] = {
 	CASE(8, pid_result, "perf trace shows a result that is a process id",
 	     TRACING(&need_syscall_tracepoints), .tracepoints = RAW_SYSCALLS,
 	     .faults = "trace:wrong-result"),
+	CASE(9, failures, "perf trace can log just the first calls that fail",
+	     TRACING(&need_syscall_tracepoints), .tracepoints = RAW_SYSCALLS,
+	     .faults = "trace:ignore:--failure"),
+	CASE(10, summary_total, "perf trace adds up the calls of all tasks",
+	     TRACING(&need_syscall_tracepoints, &need_perf_bpf_summary),
+	     .tracepoints = RAW_SYSCALLS,
+	     .faults = "trace:ignore:--summary-mode"),
+	CASE(11, bpf_summary, "perf trace counts calls through BPF",
+	     TRACING(&need_syscall_tracepoints, &need_perf_bpf_summary,
+		     &need_perf_skeletons, &need_host_pids, &need_cpu_wide),
+	     .tracepoints = RAW_SYSCALLS, .faults = "trace:lose-errors",
+	     .features = "bpf"),
+	CASE(12, buffers, "perf trace reads a buffer and a struct through BPF",
+	     TRACING(&need_syscall_tracepoints, &need_perf_skeletons, &need_btf,
+		     &need_perf_trace_btf),
+	     .tracepoints = RAW_SYSCALLS, .exclusive = true,
+	     .faults = "trace:ignore:--force-btf", .features = "bpf"),
+	CASE(13, last_call, "perf trace shows the call that ends its command",
+	     TRACING(&need_syscall_tracepoints, &need_perf_bpf_summary),
+	     .tracepoints = "syscalls/sys_enter_exit_group",
+	     .faults = "trace:lose-exit"),
 };
 
 SUITE(35, tool_trace, "Compare perf trace with known system calls", cases,

@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The options of perf stat, alone and in pairs, its metrics and BPF counters. */
+#include <string.h>
+#include <unistd.h>
+
+#include "case/tasks.h"
+#include "observe/image.h"
+#include "subject/cgroup.h"
+#include "tool/stat/tool_stat.h"
+#include "workloads/touch.h"
+
+#define FAULTS "-e page-faults:u "
+
+/* Its command prints "runner" and a version, and exits. */
+static struct perf *brief(const char *options)
+{
+	struct perf *perf = perf_command("stat");
+
+	perf_add_words(perf, options);
+	perf_add(perf, "-- %s --version", own_image_path());
+	return perf;
+}
+
+static void test_effects(void)
+{
+	/* The options, a pattern, and how many lines have it. */
+	static const struct {
+		const char *options, *pattern;
+		size_t lines;
+	} rows[] = {
+		{ "--quiet", ".", 0 },
+		{ "-r 3 --table", "^ +[0-9.]+ \\([-+][0-9.]+\\) #", 3 },
+		{ "-r 2 --sync", "\\(2 runs\\)|elapsed +\\( \\+- ", 2 },
+		{ "-I 1000", "Performance counter stats| seconds ", 0 },
+		{ "-I 1000 --summary", " seconds time elapsed", 1 },
+		{ "-x ;;", "^[0-9]+;;;;page-faults:u;;[0-9]+;;100.00;;", 1 },
+		{ "-x \\t --no-big-num", "^[0-9]+\t\tpage-faults:u\t", 1 },
+		{ "-ddd", "^ +[0-9]+ +page-faults:u", 1 },
+		{ "-e {cs,faults,faults}:Wu -r 2", "^ +[0-9]+ +(cs|faults)",
+		  3 },
+		{ "-e user_time,system_time", " (user|system)_time", 2 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct perf *perf =
+			brief(case_printf(FAULTS "%s", rows[i].options));
+
+		if (!EXPECT_EQ(
+			    text_grep(perf_wait(perf)->err, rows[i].pattern).nr,
+			    rows[i].lines))
+			FAIL("%s has the wrong effect", rows[i].options);
+	}
+}
+
+static void test_files(void)
+{
+	perf_wait(brief(FAULTS "-o log"));
+	perf_wait(brief(FAULTS "-o log -r 2 --pre=pwd>>pre --post=pwd>>post"));
+	EXPECT_EQ(text_lines(perf_read_file("pre")).nr, 2);
+	EXPECT_EQ(text_lines(perf_read_file("post")).nr, 2);
+	perf_wait(brief(FAULTS "-o log --append"));
+	EXPECT_EQ(text_grep(perf_read_file("log"), "^# started on").nr, 2);
+}
+
+static void test_refusals(void)
+{
+	static const char *const rows[][2] = {
+		{ "-x, -B", "-B option not supported with -x" },
+		{ "-r -1", "[Rr]un count|repeat" },
+		{ "--table", "--table is only supported with -r" },
+		{ "--interval-count=2",
+		  "interval-count option should be used" },
+		{ "--timeout=5", "timeout must be >= 10ms" },
+		{ "--timeout=500 -I 100", "timeout option is not supported" },
+		{ "-o log --log-fd=1", "cannot use both" },
+		{ "--log-fd=-1", "must be a > 0" },
+		{ "--per-thread", "only available when monitoring" },
+		{ "--per-core", "only available in system-wide" },
+		{ "--metric-only -r 2", "not supported with -r" },
+		{ "-e faults/no_such_term=1/", "no_such_term" },
+		{ "-e faults:uu", "faults:uu" },
+		{ "-I 100 --interval-clear -o log",
+		  "does not work with output" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		ASSERT_MATCH(perf_refused(brief(rows[i][0]))->err, rows[i][1]);
+}
+
+static void test_unknown_metric(void)
+{
+	struct perf *perf = brief(FAULTS "-M no_such_metric");
+
+	perf->expected_status = PERF_ANY_STATUS;
+	EXPECT_CONTAINS(perf_wait(perf)->err, "no_such_metric");
+	XFAIL("perf-stat-unknown-metric", EXPECT_NE(perf->status, 0));
+}
+
+static void test_two_formats(void)
+{
+	ASSERT_MATCH(perf_refused(brief("-x, -j"))->err, "cannot use both");
+}
+
+static void test_pairs(void)
+{
+	static const char *const options[] = {
+		"-r 2",
+		"-I 1000",
+		"-x,",
+		"-j",
+		"--metric-only",
+		"-a -A",
+		"-a --per-core",
+		"-a --per-socket",
+		"-a --per-node",
+		"-C 0",
+		"-d",
+		"--summary",
+		"--no-merge",
+		"--no-scale",
+		"--all-user",
+		"--no-inherit",
+		"-e duration_time",
+		"-e {cs,migrations}",
+		"-v",
+		"--timeout=60000",
+		"-a --per-die",
+		"--metric-no-group",
+		"--percore-show-thread",
+	};
+	const size_t nr = ARRAY_SIZE(options);
+
+	/* Each is in two pairs, as 7 and the number of options are coprime. */
+	for (size_t i = 0; i < nr; i++) {
+		const char *pair = case_printf(FAULTS "%s %s", options[i],
+					       options[(7 * i + 3) % nr]);
+		struct perf *perf = brief(pair);
+
+		perf->expected_status = PERF_ANY_STATUS;
+		if (perf_wait(perf)->status)
+			ASSERT_MATCH(perf->err,
+				     "Usage: perf stat|not supported");
+		/* With -I, a command can end before perf has begun to print. */
+		else if (!text_match(pair, "--metric-only|-I "))
+			ASSERT_MATCH(perf->err, "[0-9].*page-faults");
+	}
+}
+
+static void test_hide_zero(void)
+{
+	const enum stat_format format = setting_of(&each_format);
+	struct perf *perf = stat_command(format);
+	struct stat_rows rows;
+	u64 counted;
+
+	perf_add_words(perf, FAULTS "-e major-faults:u --hide-zero-events");
+	counted = launch_faults(perf);
+	rows = plain_rows(perf->out, format);
+	EXPECT_EQ(rows.nr, 1);
+	expect_shown(stat_row(rows, "page-faults", "")->value, PAGES, counted);
+}
+
+/* Its target lives on, so only the timeout can end it. */
+static void test_timeout(void)
+{
+	const struct workload *task = perf_target(workload_new());
+	const struct perf *perf =
+		perf_run("stat " FAULTS "--timeout=10 --tid=%d", task->tid);
+
+	EXPECT_CONTAINS(perf->err, case_printf("thread id '%d'", task->tid));
+	EXPECT_GE(
+		text_real(ASSERT_MATCH(perf->err, "([0-9.]+) seconds time")[1]),
+		0.01);
+}
+
+static void test_forever(void)
+{
+	struct perf *perf = brief(FAULTS "--repeat=0 -I 1");
+
+	/* It ends by the signal, or as its last command did. */
+	perf->expected_status = PERF_ANY_STATUS;
+	perf_start(perf);
+	AWAIT(text_lines(perf_read(perf)->out).nr >= 3);
+	EXPECT(!strstr(perf_interrupt(perf)->err, "Performance counter stats"));
+}
+
+static long exit_now(long unused UNUSED)
+{
+	_exit(0);
+}
+
+/* Each run's rows end with one for the time up to its exit. */
+static void test_repeated_intervals(void)
+{
+	struct perf *perf = stat_command(STAT_CSV);
+	struct workload *task;
+	const char *second_run;
+
+	perf_add_words(perf, FAULTS "-r 2 -I 60000 --post=pwd");
+	task = perf_launch_disabled(perf);
+	fault_under(perf, task, PAGES);
+	/* The answer comes from the next run, which has the same gate. */
+	task->pid = task->tid = (pid_t)MUST(workload_do(task, exit_now, 0));
+	perf_await_waiting(task);
+	workload_exit(task);
+	ASSERT_MATCH(perf_wait(perf)->out,
+		     case_printf("@%d@@page-faults", PAGES));
+	second_run = strstr(perf->out, "\n/");
+	ASSERT_PTR(second_run);
+	XFAIL("perf-stat-repeat-intervals",
+	      EXPECT_EQ(text_grep(second_run, "page-faults").nr, 1));
+}
+
+static void test_metric_only(void)
+{
+	static const char *const patterns[] = {
+		[STAT_TEXT] = "^ +[0-9]+\\.[0-9]+ *$",
+		[STAT_CSV] = "^[0-9]+\\.[0-9]+@$",
+		[STAT_JSON] = "^\\{\"[^\"]*CPUs.utilized\" : \"[0-9.]+\"}$",
+	};
+	const enum stat_format format = setting_of(&each_format);
+	struct perf *perf = stat_command(format);
+
+	perf_add(perf, "--metric-only -M CPUs_utilized");
+	launch_faults(perf);
+	EXPECT_CONTAINS(perf->out, "CPUs_utilized");
+	EXPECT(!strstr(perf->out, "task-clock"));
+	ASSERT_MATCH(perf->out, patterns[format]);
+}
+
+/* With no PMU most cannot be counted, but each must parse. */
+static void test_metric_groups(void)
+{
+	const struct texts groups =
+		text_words(perf_run("list --raw-dump metricgroup")->out);
+
+	for (size_t i = 0; i < groups.nr; i++) {
+		struct perf *perf =
+			brief(case_printf("-a -M %s", groups.at[i]));
+
+		perf->expected_status = PERF_ANY_STATUS;
+		ASSERT_MATCH(perf_wait(perf)->err,
+			     "Performance counter stats|(not|No) supported|"
+			     "Cannot resolve IDs|find PMU");
+	}
+	/* One that was built without jevents lists none. */
+	EXPECT(groups.nr || !perf_has_metric("insn_per_cycle"));
+}
+
+struct member {
+	struct workload *task;
+	const char *cgroup;
+	const struct event *own;
+	u64 counted;
+};
+
+/* Two cgroups, of which the second takes twice the faults. */
+static struct stat_rows count_cgroups(struct member two[2], const char *options,
+				      const char *selector)
+{
+	struct perf *perf = stat_command(STAT_CSV);
+	struct workload *command;
+
+	for (int i = 0; i < 2; i++) {
+		two[i].task = perf_target(
+			workload_new_in_cgroup(cgroup_new(NULL)->fd));
+		two[i].cgroup = cgroup_of(two[i].task);
+		two[i].own = own_faults(two[i].task);
+	}
+	perf_add_words(perf, options);
+	perf_add(perf, "-a %s=%s,%s", selector, two[0].cgroup, two[1].cgroup);
+	/* Not disabled, as --control does not reach BPF counters. */
+	command = perf_launch(perf);
+	perf_await_waiting(command);
+	for (int i = 0; i < 2; i++) {
+		MUST(workload_do(two[i].task, touch_pages, (i + 1L) * PAGES));
+		two[i].counted = count_of(two[i].own);
+	}
+	workload_exit(command);
+	return stat_parse(perf_wait(perf)->out,
+			  (struct stat_layout){ STAT_CSV, .cgroups = true });
+}
+
+static void check_cgroups(const char *options, const char *selector)
+{
+	struct member two[2];
+	const struct stat_rows rows = count_cgroups(two, options, selector);
+
+	EXPECT_EQ(rows.nr, 2);
+	for (int i = 0; i < 2; i++)
+		expect_shown(
+			stat_row(rows, "page-faults", two[i].cgroup)->value,
+			(i + 1L) * PAGES, two[i].counted);
+}
+
+static void test_cgroup(void)
+{
+	check_cgroups(FAULTS FAULTS, "--cgroup");
+}
+
+static void test_bpf_cgroups(void)
+{
+	check_cgroups(FAULTS "--bpf-counters", "--for-each-cgroup");
+}
+
+static void test_cgroup_metric(void)
+{
+	struct member two[2];
+	const struct stat_rows rows = count_cgroups(
+		two, "-M page_faults_per_second", "--for-each-cgroup");
+
+	for (int i = 0; i < 2; i++) {
+		double faults = 0, rate = 0;
+
+		for (size_t r = 0; r < rows.nr; r++) {
+			if (strcmp(rows.at[r].cgroup, two[i].cgroup) != 0)
+				continue;
+			rate += rows.at[r].metric;
+			if (strstr(rows.at[r].event, "faults"))
+				faults = rows.at[r].value;
+		}
+		EXPECT_GE(faults, (i + 1) * PAGES);
+		EXPECT_GT(rate, 0);
+	}
+}
+
+static void probe_software_metrics(void)
+{
+	if (!perf_has_metric("page_faults_per_second"))
+		skip("this perf has no metrics of software events");
+}
+
+static const struct need need_software_metrics = {
+	.name = "software_metrics",
+	.summary = "a perf with metrics that need no PMU",
+	.remedy = "use a newer perf, built with jevents",
+	.implies = &need_perf_tool,
+	.probe = probe_software_metrics,
+};
+
+/* A perf that has it also refuses two formats. */
+PERF_OPTION_NEED(perf_hide_zero, "stat", "--hide-zero-events");
+
+#define ON_TASK NEEDS(&need_perf_tool)
+#define ON_CGROUPS(...) \
+	NEEDS(&need_whole_proc, &need_cpu_wide, &need_cgroup, ##__VA_ARGS__)
+
+static const struct test_case cases[] = {
+	CASE(1, effects, "options of perf stat add and remove their lines",
+	     ON_TASK, .faults = "stat:ignore:--quiet"),
+	CASE(2, files, "perf stat appends to a log and runs its hooks", ON_TASK,
+	     .faults = "stat:ignore:--append"),
+	CASE(3, refusals, "perf stat says why it refuses bad options", ON_TASK,
+	     .faults = "stat:lose-status"),
+	CASE(4, pairs, "pairs of options give counts or an error",
+	     NEEDS(&need_perf_tool, &need_cpu_wide), .faults = "stat:no-rows"),
+	CASE(5, hide_zero, "perf stat can hide the events that counted nothing",
+	     NEEDS(&need_perf_hide_zero), ACROSS(&each_format),
+	     .faults = "stat:ignore:--hide-zero-events"),
+	CASE(6, timeout, "perf stat stops counting a thread at its timeout",
+	     ON_TASK, .faults = "stat:other-thread"),
+	CASE(7, forever, "perf stat repeats with intervals until interrupted",
+	     ON_TASK, .faults = "stat:ignore:--repeat"),
+	CASE(8, metric_only, "perf stat can print a metric without its counts",
+	     NEEDS(&need_software_metrics), ACROSS(&each_format),
+	     .faults = "stat:ignore:--metric-only"),
+	CASE(9, metric_groups,
+	     "perf stat takes each metric group that is listed",
+	     NEEDS(&need_perf_tool, &need_cpu_wide),
+	     .faults = "stat:unknown-group"),
+	CASE(10, cgroup, "perf stat ties each event to its cgroup",
+	     ON_CGROUPS(), .faults = "stat:csv-count", .features = "cgroup"),
+	CASE(11, cgroup_metric, "perf stat works a metric out for each cgroup",
+	     ON_CGROUPS(&need_software_metrics), .faults = "stat:no-metric",
+	     .features = "cgroup"),
+	CASE(12, bpf_cgroups, "perf stat counts cgroups exactly through BPF",
+	     ON_CGROUPS(&need_perf_skeletons), .faults = "stat:csv-count",
+	     .features = "bpf cgroup"),
+	CASE(13, repeated_intervals, "perf stat prints intervals for every run",
+	     ON_TASK, .faults = "stat:csv-count"),
+	CASE(14, unknown_metric, "perf stat refuses an unknown metric", ON_TASK,
+	     .faults = "stat:known-metric"),
+	CASE(15, two_formats, "perf stat refuses CSV and JSON together",
+	     NEEDS(&need_perf_hide_zero), .faults = "stat:ignore:-j"),
+};
+
+SUITE(74, tool_stat_options, "Check the options and metrics of perf stat",
+      cases, .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-stat.c",
+      .features = "counting tool");
