@@ -8,6 +8,8 @@
  * are with no option. A word that ends with "=" stands for any value.
  */
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "case/core.h"
 #include "perftool/recording.h"
@@ -367,6 +369,52 @@ static void test_transaction(void)
 	XFAIL("perf-attr-transaction", EXPECT(has(attr, "TRANSACTION")));
 }
 
+static void write_below(const char *path, const char *text)
+{
+	for (const char *at = path; (at = strchr(at + 1, '/'));)
+		mkdir(perf_path(case_printf("%.*s", (int)(at - path), path)),
+		      0700);
+	perf_write_file(path, text);
+}
+
+/* Shows @perf a PMU whose events are software events. */
+static struct perf *with_box(struct perf *perf)
+{
+	static const char *const files[][2] = {
+		{ "type", "1\n" },
+		{ "format/event", "config:0-7\n" },
+		{ "format/tag", "config1:0-7\n" },
+		{ "format/split", "config2:4-7,32-35\n" },
+		{ "events/slips", "event=2,split=0xab,period=777\n" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		write_below(case_printf("sys/bus/event_source/devices/box/%s",
+					files[i][0]),
+			    files[i][1]);
+	if (access(perf_path("sys/devices"), F_OK))
+		MUST_SYS(symlink("/sys/devices", perf_path("sys/devices")));
+	perf->sysfs = "sys";
+	return perf;
+}
+
+static void test_aliases(void)
+{
+	static const struct row rows[] = {
+		{ "", "+config=0x2 +config2=0xa000000b0 +period=777 -freq" },
+		{ "-c 1000", "+config=0x2 +period=1000" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct perf *perf = with_box(verbose("record", rows[i].words));
+		const char *attr;
+
+		perf_add(perf, "-e box/slips,tag=2/");
+		attr = attr_of(run(perf), 2);
+		expect_effect(attr, attr, &rows[i]);
+	}
+}
+
 #define ANY_MODE NEEDS(&need_perf_tool, &need_kernel)
 
 static const struct test_case cases[] = {
@@ -387,6 +435,9 @@ static const struct test_case cases[] = {
 	     .faults = "stat:wrong-name"),
 	CASE(7, transaction, "perf shows that it samples transactions",
 	     ANY_MODE, .faults = "record:ignore:-vv"),
+	CASE(8, aliases,
+	     "a PMU's event gives its fields, and a period that -c overrides",
+	     ANY_MODE, .faults = "record:other-count", .features = "pmu"),
 };
 
 SUITE(73, tool_attr, "Check the attrs that perf opens", cases,

@@ -123,6 +123,20 @@ static void test_files(void)
 	EXPECT_EQ(paths_matching(perf_path("stamped.2[0-9]*")).nr, 1);
 }
 
+/* With all that it does unasked: kernel symbols, BPF events and build ids. */
+static void test_pipe(void)
+{
+	struct perf *record = perf_command("record -m 128K -g -o -");
+	struct workload *task;
+
+	record->output = "stream";
+	task = perf_launch(record);
+	workload_rename(task, "piped");
+	finish_recording(record, task);
+	ASSERT_MATCH(perf_run("report -i stream --tasks")->out,
+		     case_printf("^ +%d +%d .*\\| *piped", task->pid, task->pid));
+}
+
 static void test_switch_output(void)
 {
 	struct perf *record = fault_recorder("--switch-output=signal -o part");
@@ -326,6 +340,8 @@ static const struct test_case cases[] = {
 	CASE(12, aio_overwrite,
 	     "--aio with --overwrite gives samples or an error",
 	     NEEDS(&need_perf_tool), .faults = "record:no-aio-status"),
+	CASE(13, pipe, "a stream of the default event names its task",
+	     NEEDS(&need_whole_proc, &need_kernel), .faults = "report:empty"),
 };
 
 SUITE(75, tool_record_options, "Check the options of perf record", cases,
