@@ -134,7 +134,8 @@ static void test_pipe(void)
 	workload_rename(task, "piped");
 	finish_recording(record, task);
 	ASSERT_MATCH(perf_run("report -i stream --tasks")->out,
-		     case_printf("^ +%d +%d .*\\| *piped", task->pid, task->pid));
+		     case_printf("^ +%d +%d .*\\| *piped", task->pid,
+				 task->pid));
 }
 
 static void test_switch_output(void)

@@ -199,6 +199,8 @@ static void test_repeated_intervals(void)
 	perf_add_words(perf, FAULTS "-r 2 -I 60000 --post=pwd");
 	task = perf_launch_disabled(perf);
 	fault_under(perf, task, PAGES);
+	/* It prints that row only if the exit interrupts its poll(). */
+	perf_await_waiting(task);
 	/* The answer comes from the next run, which has the same gate. */
 	task->pid = task->tid = (pid_t)MUST(workload_do(task, exit_now, 0));
 	perf_await_waiting(task);
@@ -277,7 +279,9 @@ static struct stat_rows count_cgroups(struct member two[2], const char *options,
 		two[i].counted = count_of(two[i].own);
 	}
 	workload_exit(command);
-	return stat_parse(perf_wait(perf)->out,
+	/* Such a line would be the metric of another cgroup. */
+	EXPECT(!text_match(perf_wait(perf)->out, "^@"));
+	return stat_parse(perf->out,
 			  (struct stat_layout){ STAT_CSV, .cgroups = true });
 }
 
@@ -310,17 +314,13 @@ static void test_cgroup_metric(void)
 		two, "-M page_faults_per_second", "--for-each-cgroup");
 
 	for (int i = 0; i < 2; i++) {
-		double faults = 0, rate = 0;
+		const struct stat_row *faults =
+			stat_row(rows, "page-faults", two[i].cgroup);
 
-		for (size_t r = 0; r < rows.nr; r++) {
-			if (strcmp(rows.at[r].cgroup, two[i].cgroup) != 0)
-				continue;
-			rate += rows.at[r].metric;
-			if (strstr(rows.at[r].event, "faults"))
-				faults = rows.at[r].value;
-		}
-		EXPECT_GE(faults, (i + 1) * PAGES);
-		EXPECT_GT(rate, 0);
+		EXPECT_GE(faults->value, (i + 1) * PAGES);
+		expect_rounded(
+			stat_row(rows, "cpu-clock", two[i].cgroup)->value,
+			1000 * faults->value / faults->metric, 2);
 	}
 }
 
