@@ -115,6 +115,7 @@ class Build:
             os.chmod(directory, 0o755)
             perf = Path(directory) / "perf"
             os.link(self.perf, perf)
+            perf.with_name("python").symlink_to(self.home / "out/python")
             for suffix in (".counters", ".options", ".reached"):
                 perf.with_suffix(suffix).touch()
                 perf.with_suffix(suffix).chmod(0o666)
