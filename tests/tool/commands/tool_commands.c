@@ -7,15 +7,15 @@
 #include <unistd.h>
 
 #include "attempt/attempt.h"
+#include "attempt/attempt.h"
 #include "attempt/defer.h"
 #include "case/needs.h"
 #include "perftool/command.h"
 #include "perftool/data_file.h"
 #include "perftool/text.h"
-#include "util/file.h"
-#include "run/exec/tools.h"
 #include "subject/environment.h"
 #include "subject/trace/instance.h"
+#include "util/file.h"
 #include "util/mounts.h"
 
 #define CALLS 7

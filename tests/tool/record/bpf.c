@@ -88,12 +88,14 @@ void test_off_cpu(void)
 {
 	const u64 start = monotonic_ns();
 	struct perf *record = recorder("--off-cpu -e dummy");
-	struct workload *parent = perf_launch(record);
-	const u64 forked = monotonic_ns();
-	struct workload *child = workload_fork(parent);
-	const u64 asleep = leave_asleep(parent, child);
-	u64 child_life;
+	struct workload *parent = perf_launch_disabled(record), *child;
+	u64 forked, asleep, child_life;
 
+	/* perf enables its BPF program only after it has started the task. */
+	perf_control(record, "enable");
+	forked = monotonic_ns();
+	child = workload_fork(parent);
+	asleep = leave_asleep(parent, child);
 	workload_exit(child);
 	child_life = monotonic_ns() - forked;
 	finish_recording(record, parent);

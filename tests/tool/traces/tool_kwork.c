@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf kwork and perf kmem, on chosen interrupts, work items and allocations. */
 #include "case/needs.h"
-#include "schedule.h"
+#include "switches.h"
 #include "subject/trace/tracepoint.h"
 
 #define SOFTIRQ_FORMAT                                        \

@@ -2,7 +2,7 @@
 /* perf sched, on a chosen history. */
 #include "case/needs.h"
 #include "perftool/data_encoding.h"
-#include "schedule.h"
+#include "switches.h"
 #include "subject/trace/tracepoint.h"
 
 #define MSEC " ([0-9]+)\\.000"

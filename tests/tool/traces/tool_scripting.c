@@ -7,7 +7,7 @@
 #include "attempt/attempt.h"
 #include "attempt/settings.h"
 #include "case/needs.h"
-#include "schedule.h"
+#include "switches.h"
 
 #define LIBRARY_START 0x7f0000000000ULL
 #define NR_SAMPLES 6

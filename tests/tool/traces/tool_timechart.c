@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "schedule.h"
+#include "switches.h"
 #include "subject/trace/tracepoint.h"
 
 static const char *chart(const char *options)

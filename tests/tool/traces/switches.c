@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "schedule.h"
+#include "switches.h"
 
 /* A state's index here is its value in sched_switch. */
 #define STATES "RSD"

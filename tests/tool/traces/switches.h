@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A chosen history of three tasks on two CPUs. */
-#ifndef TESTS_TOOL_TRACES_SCHEDULE_H
-#define TESTS_TOOL_TRACES_SCHEDULE_H
+#ifndef TESTS_TOOL_TRACES_SWITCHES_H
+#define TESTS_TOOL_TRACES_SWITCHES_H
 
 #include "reading.h"
 
