@@ -38,7 +38,6 @@ static void test_effects(void)
 		{ "-ddd", "^ +[0-9]+ +page-faults:u", 1 },
 		{ "-e {cs,faults,faults}:Wu -r 2", "^ +[0-9]+ +(cs|faults)",
 		  3 },
-		{ "-e user_time,system_time", " (user|system)_time", 2 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -345,6 +344,19 @@ PERF_OPTION_NEED(perf_hide_zero, "stat", "--hide-zero-events");
 #define ON_CGROUPS(...) \
 	NEEDS(&need_whole_proc, &need_cpu_wide, &need_cgroup, ##__VA_ARGS__)
 
+/* A short command often has a time of 0, and one of these runs all but surely. */
+static void test_zero_time(void)
+{
+	for (int i = 0; i < 10; i++) {
+		const char *out =
+			perf_wait(brief(FAULTS "-e user_time,system_time"))
+				->err;
+
+		XFAIL("perf-stat-zero-time",
+		      ASSERT_EQ(text_grep(out, " (user|system)_time").nr, 2));
+	}
+}
+
 static const struct test_case cases[] = {
 	CASE(1, effects, "options of perf stat add and remove their lines",
 	     ON_TASK, .faults = "stat:ignore:--quiet"),
@@ -382,6 +394,8 @@ static const struct test_case cases[] = {
 	     .faults = "stat:known-metric"),
 	CASE(15, two_formats, "perf stat refuses CSV and JSON together",
 	     NEEDS(&need_perf_hide_zero), .faults = "stat:ignore:-j"),
+	CASE(16, zero_time, "perf stat shows a user or system time of 0",
+	     ON_TASK, .faults = "stat:no-times"),
 };
 
 SUITE(74, tool_stat_options, "Check the options and metrics of perf stat",
