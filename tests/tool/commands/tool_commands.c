@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "attempt/attempt.h"
-#include "attempt/attempt.h"
 #include "attempt/defer.h"
 #include "case/needs.h"
 #include "perftool/command.h"

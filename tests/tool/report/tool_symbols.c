@@ -12,6 +12,8 @@
 #define PER_PAGE (PAGE / DATA_FUNCTION_SIZE)
 #define BASE 0x7f0000000000ULL
 #define TASKS 4
+/* Above any pid_max, or perf would look for files in a live task's namespace. */
+#define ID(task) (5000000 + (task))
 #define RX (PROT_READ | PROT_EXEC)
 
 /*
@@ -50,14 +52,15 @@ static void take_step(struct spaces *spaces, const char *step)
 	const u32 tid = step[0] - '0',
 		  other = step[1] && step[2] ? step[2] - '0' : 0;
 	const u32 pid = spaces->pid[tid] = spaces->pid[tid] ?: tid;
-	const struct data_at at = AT(pid, tid, 0, ++spaces->time);
+	const struct data_at at = AT(ID(pid), ID(tid), 0, ++spaces->time);
 	struct page *pages = spaces->pages[pid];
 
 	if (step[1] == 'f' || step[1] == 't') {
 		spaces->pid[other] = step[1] == 'f' ? other : pid;
 		memcpy(spaces->pages[other], pages, sizeof(spaces->pages[0]));
-		data_fork(file, AT(spaces->pid[other], other, 0, at.time), pid,
-			  tid);
+		data_fork(file,
+			  AT(ID(spaces->pid[other]), ID(other), 0, at.time),
+			  at.pid, at.tid);
 	} else if (step[1] == 'x') {
 		memset(pages, 0, sizeof(spaces->pages[0]));
 		data_exec(file, at, "new");
@@ -89,11 +92,12 @@ static void sample_all(struct spaces *spaces, struct strbuf *rows)
 				continue;
 			data_sample(spaces->event,
 				    (struct data_sample){
-					    .at = AT(spaces->pid[tid], tid, 0,
+					    .at = AT(ID(spaces->pid[tid]),
+						     ID(tid), 0,
 						     ++spaces->time),
 					    .ip = ip });
-			strbuf_addf(rows, "%u %llx %c%llu+0x%llx\n", tid, ip,
-				    page.library,
+			strbuf_addf(rows, "%u %llx %c%llu+0x%llx\n", ID(tid),
+				    ip, page.library,
 				    page.number * PER_PAGE +
 					    within / DATA_FUNCTION_SIZE,
 				    within % DATA_FUNCTION_SIZE);
