@@ -201,7 +201,7 @@ static void test_header(void)
 		"cpudesc : Some CPU",
 		"cpuid : GenuineIntel,6,85,4",
 		"total memory : 12288 kB",
-		"cmdline : .*perf (record|inject)",
+		"cmdline : .* (record|inject)",
 		"event : name = cycles, .*id = \\{ 1001 \\}",
 		"sibling (sockets|cores) +: 2-3",
 		"sibling threads : 3",
