@@ -2,23 +2,10 @@
 #include <sched.h>
 
 #include "attempt/current.h"
+#include "attempt/table_search.h"
 #include "case/core.h"
 #include "observe/cpus.h"
 #include "perftool/active_cpus.h"
-
-static bool case_is_cpu_wide(void)
-{
-	const struct test_case *test = current_case();
-
-	for (size_t i = 0; test && test->needs && test->needs[i]; i++) {
-		for (const struct need *need = test->needs[i]; need;
-		     need = need->implies) {
-			if (need == &need_cpu_wide)
-				return true;
-		}
-	}
-	return false;
-}
 
 static void forget_active_cpus(void *active)
 {
@@ -31,7 +18,7 @@ void keep_cpus_active(void)
 	static bool active;
 	struct cpus online;
 
-	if (active || !case_is_cpu_wide() ||
+	if (active || !case_has_need(current_case(), need_cpu_wide.name) ||
 	    try_open_event(&attr, on_cpu(sched_getcpu())))
 		return;
 	active = true;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "attempt/signature.h"
+#include "attempt/table_search.h"
 #include "report/json.h"
 #include "report/sanitize.h"
 #include "results/reader.h"
@@ -169,22 +170,18 @@ static bool is_name(const char *text)
 /* Release bf09bf4 stored neither the description of a suite, nor of a start. */
 static void describe_from_table(struct stored_result *stored)
 {
-	const struct suite *const *suite = suite_table();
+	const struct suite *suite = suite_named(stored->suite.name);
 	struct test_case *test = &stored->test;
+	const struct test_case *row = case_named(suite, test->name);
 
-	while (*suite && strcmp((*suite)->name, stored->suite.name) != 0)
-		suite++;
-	for (size_t i = 0; *suite && i < (*suite)->nr_cases; i++) {
-		if (!test->description &&
-		    !strcmp((*suite)->cases[i].name, test->name))
-			test->description = (*suite)->cases[i].description;
-	}
+	if (!test->description && row)
+		test->description = row->description;
 	test->description = test->description ?: stored->entry.name;
 	if (!stored->suite.description && stored->entry.script)
 		stored->suite.description = test->description;
 	if (!stored->suite.description)
-		stored->suite.description = *suite ? (*suite)->description :
-						     stored->suite.name;
+		stored->suite.description = suite ? suite->description :
+						    stored->suite.name;
 }
 
 static const char *get_features(struct reader *in)

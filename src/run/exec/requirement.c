@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
-#include <string.h>
 
+#include "attempt/table_search.h"
 #include "report/sanitize.h"
 #include "run/exec/requirement.h"
 #include "run/exec/slot.h"
@@ -10,14 +10,11 @@
 
 static bool suite_has_need(const struct suite *suite, const struct need *need)
 {
-	struct need_set needs = {};
-	bool has;
-
-	for (size_t i = 0; i < suite->nr_cases; i++)
-		need_set_add_case(&needs, &suite->cases[i]);
-	has = need_set_has(&needs, need);
-	need_set_release(&needs);
-	return has;
+	for (size_t i = 0; i < suite->nr_cases; i++) {
+		if (case_has_need(&suite->cases[i], need->name))
+			return true;
+	}
+	return false;
 }
 
 enum suite_tool need_lacks_tool(const struct need *need)
@@ -90,29 +87,16 @@ void requirements_check(const struct policy *policy,
 	}
 }
 
-static bool case_has_need(const struct entry *stored, const struct need *need)
-{
-	const struct suite *const *suite = suite_table();
-	struct need_set needs = {};
-	bool has;
-
-	while (*suite && strcmp((*suite)->name, stored->suite->name) != 0)
-		suite++;
-	for (size_t i = 0; *suite && i < (*suite)->nr_cases; i++) {
-		if (!strcmp((*suite)->cases[i].name, stored->test->name))
-			need_set_add_case(&needs, &(*suite)->cases[i]);
-	}
-	has = need_set_has(&needs, need);
-	need_set_release(&needs);
-	return has;
-}
-
 /* A case with the need has passed or failed, or the run required it itself. */
 static bool run_speaks_of(const struct stored_run *run, const struct need *need)
 {
 	for (size_t i = 0; i < run->nr; i++) {
-		if (run->results[i]->result.status != STATUS_SKIPPED &&
-		    case_has_need(&run->results[i]->entry, need))
+		const struct stored_result *stored = run->results[i];
+		const struct test_case *test = case_named(
+			suite_named(stored->suite.name), stored->test.name);
+
+		if (stored->result.status != STATUS_SKIPPED &&
+		    case_has_need(test, need->name))
 			return true;
 	}
 	return word_list_has(&run->origin.required, need->name);

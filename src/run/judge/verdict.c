@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "attempt/signature.h"
+#include "attempt/table_search.h"
 #include "run/judge/verdict.h"
 #include "util/clock.h"
 
@@ -174,22 +175,6 @@ static bool is_inexcusable(const struct facts *facts)
 	       facts->undo_error || facts->journal_corrupt;
 }
 
-static bool rests_on(const struct need *need, const char *name)
-{
-	while (need && strcmp(need->name, name) != 0)
-		need = need->implies;
-	return need;
-}
-
-static bool case_has_need(const struct test_case *test, const char *name)
-{
-	for (size_t i = 0; test->needs && test->needs[i]; i++) {
-		if (rests_on(test->needs[i], name))
-			return true;
-	}
-	return false;
-}
-
 /*
  * A need cannot be met without what it implies, so that is required too. Nor can
  * it be probed or used without descriptors.
@@ -201,7 +186,7 @@ static const struct need *requirement(const struct policy *policy,
 	const bool is_descriptors = !strcmp(absent, no_descriptors.need);
 
 	for (; required && *required; required++) {
-		if (rests_on(*required, absent) ||
+		if (need_rests_on(*required, absent) ||
 		    (is_descriptors &&
 		     (!policy->test ||
 		      case_has_need(policy->test, (*required)->name))))
