@@ -95,6 +95,18 @@ static void test_counts(void **state UNUSED)
 		  4 },
 		{ OPEN "enable_on_exec;exec t0;disable e0;exec t0" WORK, 0, 0,
 		  4 },
+		{ OPEN "inherit enable_on_exec" CHILD
+		       ";exec t0;disable e0;exec t1" CHILD_WORK,
+		  0, 0, 4 },
+		{ OPEN "inherit enable_on_exec disabled" CHILD
+		       ";exec t0;disable e0;exec t1" CHILD_WORK,
+		  0, 4, 4 },
+		{ "open e0 t0 uprobe enable_on_exec;work t0 uprobe times=1"
+		  ";exec t0;work t0 uprobe times=2",
+		  0, 2, 3 },
+		{ OPEN ";open e1 t0 test_pmu leader=e0" WORK, 0, 4, 4 },
+		{ OPEN ";disable e0;open e1 t0 test_pmu leader=e0" WORK, 0, 0,
+		  4 },
 		{ OPEN "remove_on_exec" WORK ";exec t0" WORK, 0, 4, 4 },
 		{ OPEN "period=1;refresh e0 times=3" WORK, 0, 3, 3 },
 		{ OPEN "disabled" MEMBER WORK, 1, 0, 0 },

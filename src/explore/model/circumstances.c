@@ -23,19 +23,6 @@ static void tell_of_birth(struct model *model, const struct step *step)
 	}
 }
 
-/* Linux takes a group of software events to the PMU of the first that is not. */
-static void tell_of_joining(struct model *model, const struct step *step)
-{
-	if (step->counted != COUNTS_TEST_PMU ||
-	    !is_open(&model->events[step->event]) ||
-	    model->events[step->leader].made.counted == COUNTS_TEST_PMU)
-		return;
-	for_each_open(event, model) {
-		if (event->leader == step->leader)
-			event->traits |= TRAIT(MOVED);
-	}
-}
-
 static bool switches_events(enum op op)
 {
 	return op == OP_OPEN || op == OP_CLOSE || op == OP_ENABLE ||
@@ -89,8 +76,6 @@ void note_circumstances(struct model *model, const struct step *step)
 {
 	if (step->child != NONE)
 		tell_of_birth(model, step);
-	if (step->leader != NONE)
-		tell_of_joining(model, step);
 	if (switches_events(step->op) && someone_is_away(model))
 		tell_of_switch(model, step);
 	for_each_open(event, model)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Traits that change no prediction. They name circumstances in which a kernel
- * takes another path, so that a mismatch can be told from that of another bug.
+ * Traits that name circumstances in which a kernel takes another path, so that
+ * a mismatch can be told from that of another bug.
  */
 #ifndef EXPLORE_MODEL_CIRCUMSTANCES_H
 #define EXPLORE_MODEL_CIRCUMSTANCES_H

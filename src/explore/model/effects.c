@@ -20,10 +20,34 @@ static void reset(struct model_event *event)
 		event->traits |= TRAIT(RESET_AFTER_EXIT);
 }
 
+/*
+ * Linux takes a group of software events to the PMU of the first that is not,
+ * and puts each back in the state in which it was opened.
+ */
+static void move_group(struct model *model, int leader)
+{
+	for_each_open(member, model) {
+		if (member->leader == leader &&
+		    member->made.counted == COUNTS_TEST_PMU)
+			return;
+	}
+	for_each_open(member, model) {
+		struct copy *copy = &member->copies[max(member->made.task, 0)];
+
+		if (member->leader != leader)
+			continue;
+		member->traits |= TRAIT(MOVED);
+		if (copy->on != (has(member, TRAIT(DISABLED)) ? NO : YES))
+			copy->on = MAYBE;
+	}
+}
+
 static void open_new(struct model *model, const struct step *step)
 {
 	struct model_event *event = &model->events[step->event];
 
+	if (step->counted == COUNTS_TEST_PMU && step->leader != NONE)
+		move_group(model, step->leader);
 	event->opened = true;
 	event->made = *step;
 	event->traits = step->flags | (step->cpu != NONE ? TRAIT(ON_CPU) : 0) |

@@ -56,6 +56,7 @@ struct copy {
 	bool exists;
 	enum truth on;
 	bool awaits_exec;
+	bool executed; /* its task, or one that it descends from */
 	struct range count;
 };
 

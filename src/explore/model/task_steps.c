@@ -97,8 +97,13 @@ void time_passes(struct model *model)
 static enum truth sees_user(const struct model *model,
 			    const struct model_event *event, int task)
 {
-	return has(event, TRAIT(EXCLUDE_USER)) ? NO :
-						 counts_for(model, event, task);
+	if (has(event, TRAIT(EXCLUDE_USER)))
+		return NO;
+	/* Linux leaves it to the exec to place such a probe. */
+	if (event->made.counted == COUNTS_UPROBE &&
+	    has(event, TRAIT(ENABLE_ON_EXEC)) && !event->copies[task].executed)
+		return both(counts_for(model, event, task), MAYBE);
+	return counts_for(model, event, task);
 }
 
 /* Code that runs for the first time takes page faults of its own. */
@@ -305,6 +310,7 @@ static void start_task(struct model *model, const struct step *step)
 			.exists = true,
 			.on = event->copies[step->task].on,
 			.awaits_exec = !has(event, TRAIT(EXECUTED)),
+			.executed = event->copies[step->task].executed,
 		};
 		event->traits |= TRAIT(COPIED);
 	}
@@ -330,6 +336,20 @@ static void drop_copy(struct model *model, struct model_event *event, int task)
 		      model->tasks[task].alive ? MAYBE : YES);
 }
 
+/*
+ * Only the first exec is promised to enable it. Nothing says whose exec is the
+ * first for an event that is already on, and which relatives can swap.
+ */
+static void enable_on_exec(struct model_event *event, struct copy *copy)
+{
+	const bool spent = copy->on != NO && has(event, TRAIT(SWAPPABLE));
+
+	copy->on = either(copy->on, copy->awaits_exec ? YES : MAYBE);
+	copy->awaits_exec = false;
+	for (size_t i = 0; spent && i < TASKS_MAX; i++)
+		event->copies[i].awaits_exec = false;
+}
+
 static void exec(struct model *model, int task)
 {
 	for_each_open(event, model) {
@@ -337,11 +357,9 @@ static void exec(struct model *model, int task)
 
 		if (!is_held_by(event, task))
 			continue;
-		/* Only the first exec is promised to enable it. */
 		if (has(event, TRAIT(ENABLE_ON_EXEC)))
-			copy->on = either(copy->on,
-					  copy->awaits_exec ? YES : MAYBE);
-		copy->awaits_exec = false;
+			enable_on_exec(event, copy);
+		copy->executed = true;
 		event->traits |= TRAIT(EXECUTED);
 		if (has(event, TRAIT(REMOVE_ON_EXEC)))
 			drop_copy(model, event, task);
