@@ -22,9 +22,9 @@ PARSER = "lib/subcmd/parse-options.c"
 # In place of these calls gcc puts its own, which dump and clear the counters.
 PLAIN_CALLS = "fork execl execlp execle execv execvp execve".split()
 CFLAGS = "-O0 --coverage -fprofile-update=atomic -fdata-sections"
-SETTINGS = ("WERROR=0 DEBUG=1 BUILD_BPF_SKEL=1 LIBPERL=1 PYTHON=python3 NO_JVMTI=1 NO_SLANG=1 NO_LIBLLVM=1 "
-            "NO_LIBPFM4=1 NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_SHELLCHECK=1 NO_RUST=1").split()
-FEATURES = "bpf_skeletons,libtraceevent,libelf,dwarf,zstd,libpython,libperl,babeltrace2-ctf-writer,libnuma"
+SETTINGS = ("WERROR=0 DEBUG=1 BUILD_BPF_SKEL=1 LIBPERL=1 PYTHON=python3 NO_SLANG=1 NO_LIBLLVM=1 "
+            "NO_CAPSTONE=1 NO_LIBDEBUGINFOD=1 NO_SHELLCHECK=1 NO_RUST=1").split()
+FEATURES = "bpf_skeletons,libtraceevent,libelf,dwarf,zstd,libpython,libperl,babeltrace2-ctf-writer,libnuma,libpfm4"
 
 Line = tuple[str, int]
 
