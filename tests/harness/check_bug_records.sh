@@ -55,6 +55,17 @@ needs_its_emulator() {
 	expect_status 0
 }
 
+may_pass_elsewhere() {
+	echo 'good.*' >listed
+	run "$SPECIMEN_RUNNER" --xfail listed 'good.*'
+	expect_match 'unexpected pass' err
+	echo 'only: on another CPU' >>listed
+	run "$SPECIMEN_RUNNER" --xfail listed 'good.*'
+	expect_no_match 'unexpected pass' err
+	with_entry 'only: on another CPU' 'symptom: something else'
+	expect_no_match '"known_failure": true' json
+}
+
 is_explained() {
 	run "$RUNNER" --explain groups.lost sideband.text_poke
 	expect_count 1 '^ +id ' out
@@ -85,6 +96,7 @@ check "XFAIL() and the records name the same bugs" marks_match_records
 check "no record quotes a C expression" quotes_no_c
 check "an entry with an id excuses only its marked check and values" matches_by_id
 check "an emulator's bug is excused only under it" needs_its_emulator
+check "a bug that only some machines have makes no pass unexpected" may_pass_elsewhere
 check "--explain gives the id, and knows no private bug" is_explained
 check "a record may have CRLF, but no mistake" reads_records
 finish

@@ -78,6 +78,7 @@ static void add_bug(struct strbuf *out, const struct entry *entry,
 		[XFAIL_BUG] = "  id",	 [XFAIL_KERNEL] = "  kernels",
 		[XFAIL_PERF] = "  perf", [XFAIL_EMULATOR] = "  emulator",
 		[XFAIL_FIX] = "  fix",	 [XFAIL_REPRODUCER] = "  reproducer",
+		[XFAIL_ONLY] = "  only",
 	};
 	struct strbuf text = {};
 

@@ -242,7 +242,7 @@ static void explain_pass(struct result *result, const struct policy *policy)
 {
 	const struct xfail *listing = first_listing(result->entry, policy);
 
-	if (!listing)
+	if (!listing || listing->fields[XFAIL_ONLY].nr)
 		return;
 	add_heading(result, "listed as a known failure", listing);
 	result->unexpected_pass = true;

@@ -27,6 +27,7 @@ static const struct field {
 	[XFAIL_PERF] = { "perf", NULL, true },
 	[XFAIL_EMULATOR] = { "emulator", NULL, true },
 	[XFAIL_ARCH] = { "arch", NULL, true },
+	[XFAIL_ONLY] = { "only", NULL, true },
 	[XFAIL_SYMPTOM] = { "symptom", NULL, false },
 	[XFAIL_SIGNATURE] = { "signature", NULL, false },
 	[XFAIL_KIND] = { "kind", NULL, true },
@@ -72,7 +73,7 @@ static const char *parse_field(struct parser *parser, const char *name,
 			return "a field must follow its entry; indent any comment between them";
 		return add_value(parser->open, field, value);
 	}
-	return "expected the name of a case, or kernel, arch, symptom, signature, kind, log, fix, reproducer, bug, perf, emulator or avoid, before the colon";
+	return "expected the name of a case, or kernel, arch, only, symptom, signature, kind, log, fix, reproducer, bug, perf, emulator or avoid, before the colon";
 }
 
 static const char *parse_entry(struct parser *parser, char *text)
