@@ -61,6 +61,8 @@ struct data_at {
 	u32 pid, tid, cpu;
 	u64 time;
 };
+/* Above any pid_max, or perf would look for files in a live task's namespace. */
+#define DEAD(pid) (5000000 + (pid))
 #define AT(pid, tid, cpu, time) ((struct data_at){ pid, tid, cpu, time })
 
 struct data_event {
@@ -130,7 +132,10 @@ void data_exec(struct data_file *file, struct data_at at, const char *comm);
 void data_fork(struct data_file *file, struct data_at child, u32 ppid,
 	       u32 ptid);
 void data_exit(struct data_file *file, struct data_at at);
-/* @prot has PROT_* bits. The device is 8:1, the inode 42, its generation 7. */
+/*
+ * The task must be DEAD(). @prot has PROT_* bits. The device is 8:1, the inode
+ * 42, its generation 7.
+ */
 void data_mmap(struct data_file *file, struct data_at at, u64 start, u64 size,
 	       u64 offset, u32 prot, const char *path);
 /* @misc is 0 to switch in, or has PERF_RECORD_MISC_SWITCH_OUT. */

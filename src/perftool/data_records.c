@@ -165,6 +165,8 @@ void data_mmap(struct data_file *file, struct data_at at, u64 start, u64 size,
 {
 	const u16 kind = prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA;
 
+	if (at.pid < DEAD(0))
+		FAIL("a live task may have pid %u; use DEAD()", at.pid);
 	data_record(file, at, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER | kind,
 		    "wwqqqwwqqwws", at.pid, at.tid, start, size, offset, 8, 1,
 		    42ULL, 7ULL, prot, MAP_PRIVATE, path);

@@ -163,10 +163,11 @@ static void test_archive(void)
 	struct perf *compare;
 	const char **id;
 
-	data_mmap(file, AT(101, 101, 0, 0), 0x10000, 0x1000, 0, PROT_EXEC,
-		  program);
-	data_sample(event, (struct data_sample){ .at = AT(101, 101, 0, 1),
-						 .ip = 0x10000 });
+	data_mmap(file, AT(DEAD(1), DEAD(1), 0, 0), 0x10000, 0x1000, 0,
+		  PROT_EXEC, program);
+	data_sample(event,
+		    (struct data_sample){ .at = AT(DEAD(1), DEAD(1), 0, 1),
+					  .ip = 0x10000 });
 	data_save(file, "plain.data");
 	run_words("inject -b -i plain.data -o perf.data");
 	id = ASSERT_MATCH(run_words("buildid-list")->out,
@@ -181,7 +182,7 @@ static void test_archive(void)
 	EXPECT_STREQ(perf_wait(compare)->out, "");
 }
 
-#define JIT_PID 0x7ffffff0
+#define JIT_PID DEAD(1)
 #define JIT_CODE 0x50000000ULL
 #define JIT_CODE_SIZE 64
 
@@ -314,7 +315,8 @@ static void test_ftrace_graph(void)
 	struct texts buckets;
 	u64 calls = 0;
 
-	EXPECT_EQ(text_grep(out, "sys_getppid\\(\\);").nr, CALLS);
+	/* A call that perf reads before it has returned opens a block. */
+	EXPECT_EQ(text_grep(out, "sys_getppid\\(\\)(;| \\{)").nr, CALLS);
 	buckets = text_grep(ftrace(case_printf("latency -T %s", function)),
 			    " [mu]?s +\\|");
 	for (size_t i = 0; i < buckets.nr; i++)

@@ -19,10 +19,10 @@ static const struct task {
 	const char *comm;
 	u64 base;
 } tasks[] = {
-	{ 100, 100, "alpha", 0x7f1200000000 },
-	{ 100, 101, "worker1", 0x7f1200000000 },
-	{ 200, 200, "beta", 0x7f1200000000 },
-	{ 300, 300, "worker2", 0x7f3400000000 },
+	{ DEAD(100), DEAD(100), "alpha", 0x7f1200000000 },
+	{ DEAD(100), DEAD(101), "worker1", 0x7f1200000000 },
+	{ DEAD(200), DEAD(200), "beta", 0x7f1200000000 },
+	{ DEAD(300), DEAD(300), "worker2", 0x7f3400000000 },
 };
 
 /* In each stack, a function calls only later ones. */
@@ -240,7 +240,7 @@ struct known_profile *known_profile(struct data_file *file, u64 sample_type,
 		event->attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
 	add_tasks(file);
 	for (u64 id = 1; id <= 2 && sample_type & PERF_SAMPLE_CGROUP; id++)
-		data_record(file, AT(100, 100, 0, 2 * SECOND),
+		data_record(file, AT(DEAD(100), DEAD(100), 0, 2 * SECOND),
 			    PERF_RECORD_CGROUP, 0, "qs", id,
 			    case_printf("/group%llu", id));
 	for (size_t i = 0; i < NR_KNOWN; i++)

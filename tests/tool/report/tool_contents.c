@@ -215,7 +215,8 @@ static void test_short_record(void)
 	struct perf *report = reader("report --stdio");
 	const char *offset;
 
-	data_mmap(file, AT(1, 1, 0, 1), 0x1000, 0x1000, 0, 0, "/file");
+	data_mmap(file, AT(DEAD(1), DEAD(1), 0, 1), 0x1000, 0x1000, 0, 0,
+		  "/file");
 	data_save(file, "perf.data");
 	offset = ASSERT_MATCH(output_of("report --header-only"),
 			      "data offset +: ([0-9]+)")[1];

@@ -106,7 +106,7 @@ static void test_sideband(void)
 	static const char *const expected[] = {
 		"COMM exec: first:5/5$",
 		"FORK\\(6:7\\):\\(5:5\\)$",
-		"MMAP2 6/7: \\[0x10000\\(0x2000\\) @ 0x3000 08:01 42 7\\]: .... /some/file$",
+		"MMAP2 5000006/8: \\[0x10000\\(0x2000\\) @ 0x3000 08:01 42 7\\]: .... /some/file$",
 		"SWITCH OUT preempt *$",
 		"SWITCH IN *$",
 		"LOST lost 33$",
@@ -121,7 +121,7 @@ static void test_sideband(void)
 	data_event(file, "cycles", PERF_TYPE_HARDWARE, 0, 0);
 	data_exec(file, AT(5, 5, 1, 1), "first");
 	data_fork(file, AT(6, 7, 1, 2), 5, 5);
-	data_mmap(file, AT(6, 7, 1, 3), 0x10000, 0x2000, 0x3000,
+	data_mmap(file, AT(DEAD(6), 8, 1, 3), 0x10000, 0x2000, 0x3000,
 		  PROT_READ | PROT_EXEC, "/some/file");
 	data_switch(file, AT(6, 7, 1, 4),
 		    PERF_RECORD_MISC_SWITCH_OUT |
@@ -154,7 +154,7 @@ static void write_swapped(void)
 	const struct data_event *event =
 		data_event(file, "cycles", PERF_TYPE_HARDWARE, 0, 0);
 
-	data_mmap(file, AT(5, 6, 2, 1), 0x1000, 0x1000, 0,
+	data_mmap(file, AT(DEAD(5), 7, 2, 1), 0x1000, 0x1000, 0,
 		  PROT_READ | PROT_EXEC, "/some/file");
 	data_sample(event, (struct data_sample){ .at = AT(5, 6, 2, 2) });
 	data_save(file, "perf.data");
@@ -283,8 +283,8 @@ static void test_summaries(void)
 			  .nr,
 		  NR_KNOWN);
 	maps = output_of("report --mmaps");
-	ASSERT_MATCH(maps, "^ +100 +101 +100 \\| +worker1$");
-	ASSERT_MATCH(maps, "^ +200 +200 +100 \\| +beta$");
+	ASSERT_MATCH(maps, "^ +5000100 +5000101 +5000100 \\| +worker1$");
+	ASSERT_MATCH(maps, "^ +5000200 +5000200 +5000100 \\| +beta$");
 	EXPECT_EQ(
 		text_grep(
 			maps,
@@ -378,7 +378,7 @@ static void test_aslr(void)
 		reader("inject --aslr -i perf.data -o - " KALLSYMS);
 
 	data_exit(profile->file,
-		  AT(300, 300, 0, profile->file->last_sample + 1));
+		  AT(DEAD(300), DEAD(300), 0, profile->file->last_sample + 1));
 	(setting_of(&piped_in) ? data_save_pipe : data_save)(profile->file,
 							     "perf.data");
 	inject->output = "piped";

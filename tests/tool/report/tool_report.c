@@ -101,8 +101,8 @@ static const struct filter {
 	bool keeps_total;
 } filters[] = {
 	{ .name = "--comms=alpha,worker2", "comm=alpha|worker2", true },
-	{ .name = "--pid=100,300", "process=100|300", true },
-	{ .name = "--tid=101,200", "tid=101|200", true },
+	{ .name = "--pid=5000100,5000300", "process=5000[13]00", true },
+	{ .name = "--tid=5000101,5000200", "tid=5000(101|200)", true },
 	{ .name = "--dsos=libb.so,[kernel.kallsyms]",
 	  "dso=libb.so|.kernel.*",
 	  true },

@@ -12,8 +12,6 @@
 #define PER_PAGE (PAGE / DATA_FUNCTION_SIZE)
 #define BASE 0x7f0000000000ULL
 #define TASKS 4
-/* Above any pid_max, or perf would look for files in a live task's namespace. */
-#define ID(task) (5000000 + (task))
 #define RX (PROT_READ | PROT_EXEC)
 
 /*
@@ -52,14 +50,14 @@ static void take_step(struct spaces *spaces, const char *step)
 	const u32 tid = step[0] - '0',
 		  other = step[1] && step[2] ? step[2] - '0' : 0;
 	const u32 pid = spaces->pid[tid] = spaces->pid[tid] ?: tid;
-	const struct data_at at = AT(ID(pid), ID(tid), 0, ++spaces->time);
+	const struct data_at at = AT(DEAD(pid), DEAD(tid), 0, ++spaces->time);
 	struct page *pages = spaces->pages[pid];
 
 	if (step[1] == 'f' || step[1] == 't') {
 		spaces->pid[other] = step[1] == 'f' ? other : pid;
 		memcpy(spaces->pages[other], pages, sizeof(spaces->pages[0]));
 		data_fork(file,
-			  AT(ID(spaces->pid[other]), ID(other), 0, at.time),
+			  AT(DEAD(spaces->pid[other]), DEAD(other), 0, at.time),
 			  at.pid, at.tid);
 	} else if (step[1] == 'x') {
 		memset(pages, 0, sizeof(spaces->pages[0]));
@@ -92,11 +90,11 @@ static void sample_all(struct spaces *spaces, struct strbuf *rows)
 				continue;
 			data_sample(spaces->event,
 				    (struct data_sample){
-					    .at = AT(ID(spaces->pid[tid]),
-						     ID(tid), 0,
+					    .at = AT(DEAD(spaces->pid[tid]),
+						     DEAD(tid), 0,
 						     ++spaces->time),
 					    .ip = ip });
-			strbuf_addf(rows, "%u %llx %c%llu+0x%llx\n", ID(tid),
+			strbuf_addf(rows, "%u %llx %c%llu+0x%llx\n", DEAD(tid),
 				    ip, page.library,
 				    page.number * PER_PAGE +
 					    within / DATA_FUNCTION_SIZE,
@@ -145,15 +143,15 @@ static void test_namesakes(void)
 		{ 0x1234, 10 },
 	};
 
-	data_mmap(file, AT(1, 1, 0, 1), BASE, PAGE, DATA_TEXT_OFFSET, RX,
-		  data_binary("a.so", 0, "init"));
-	data_mmap(file, AT(1, 1, 0, 1), BASE + PAGE, PAGE, DATA_TEXT_OFFSET, RX,
-		  data_binary("b.so", 0, "init other"));
+	data_mmap(file, AT(DEAD(1), DEAD(1), 0, 1), BASE, PAGE,
+		  DATA_TEXT_OFFSET, RX, data_binary("a.so", 0, "init"));
+	data_mmap(file, AT(DEAD(1), DEAD(1), 0, 1), BASE + PAGE, PAGE,
+		  DATA_TEXT_OFFSET, RX, data_binary("b.so", 0, "init other"));
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
-		data_sample(event,
-			    (struct data_sample){ .at = AT(1, 1, 0, 2 + i),
-						  .ip = samples[i][0],
-						  .period = samples[i][1] });
+		data_sample(event, (struct data_sample){
+					   .at = AT(DEAD(1), DEAD(1), 0, 2 + i),
+					   .ip = samples[i][0],
+					   .period = samples[i][1] });
 	data_save(file, "perf.data");
 	EXPECT_ROWS(
 		output_of("report --stdio -s sym"),

@@ -39,18 +39,20 @@ static struct data_file *write_samples(void)
 			   PERF_COUNT_SW_CPU_CLOCK, PERF_SAMPLE_CALLCHAIN);
 
 	data_feature(file, FEATURE_VERSION, "S", "1.0");
-	data_comm(file, AT(101, 101, 0, 0), "alpha");
-	data_mmap(file, AT(101, 101, 0, 0), LIBRARY_START, 0x2000, 0, PROT_EXEC,
+	data_comm(file, AT(DEAD(1), DEAD(1), 0, 0), "alpha");
+	data_mmap(file, AT(DEAD(1), DEAD(1), 0, 0), LIBRARY_START, 0x2000, 0,
+		  PROT_EXEC,
 		  data_binary("library.so", 0, "first second caller"));
 	for (u32 i = 0; i < NR_SAMPLES; i++) {
 		const u64 chain[] = { PERF_CONTEXT_USER, address_of(i % 2),
 				      address_of(2), 0 };
 
-		data_sample(event, (struct data_sample){
-					   .at = AT(101, 101, i % 2, NS_AT(i)),
-					   .ip = chain[1],
-					   .period = i + 1,
-					   .chain = chain });
+		data_sample(event,
+			    (struct data_sample){
+				    .at = AT(DEAD(1), DEAD(1), i % 2, NS_AT(i)),
+				    .ip = chain[1],
+				    .period = i + 1,
+				    .chain = chain });
 	}
 	data_save(file, "perf.data");
 	return file;
@@ -269,7 +271,7 @@ static void check_ctf_samples(const char *input)
 			    (unsigned long long)address_of(2));
 	EXPECT_STREQ(
 		rows_of(ctf_of(input),
-			"^\\[([0-9.]+)\\] .* cpu_id = (.) .* perf_ip = 0x([0-9A-F]+), perf_tid = 101,"
+			"^\\[([0-9.]+)\\] .* cpu_id = (.) .* perf_ip = 0x([0-9A-F]+), perf_tid = 5000001,"
 			".* perf_period = (.),.* \\[2\\] = 0x([0-9A-F]+)",
 			5),
 		strbuf_str(rows));
