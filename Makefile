@@ -113,6 +113,9 @@ endif
 ## coverage           measure which lines of the perf core run; FUNCTION=NAME
 ## check-mutants      try mutants of the perf core; SAMPLE, SEED, FUNCTION or EXPLORE
 ## check-fixes        undo upstream fixes one at a time, and see each caught
+## fix-patches        write our fixes for KERNEL_SRC to PATCHES=DIR; BUGS="..." picks some
+## fixed-tree         make a copy of the tree with them, for use as KERNEL_SRC
+## prove-fixes        see each bug's reproducer and cases fail without its fix, and pass with it
 ## perf-coverage      the lines of perf that the cases ARGS miss in PLACES
 ## check-upstream     measure which of perf's scripts the cases replace
 ## check-perf-fixes   undo past fixes of perf; check-perf-mutants tries mutants
