@@ -116,6 +116,7 @@ class Build:
             perf = Path(directory) / "perf"
             os.link(self.perf, perf)
             perf.with_name("python").symlink_to(self.home / "out/python")
+            perf.with_name("libperf-jvmti.so").symlink_to(self.home / "out/libperf-jvmti.so")
             for suffix in (".counters", ".options", ".reached"):
                 perf.with_suffix(suffix).touch()
                 perf.with_suffix(suffix).chmod(0o666)

@@ -16,10 +16,13 @@ from measured import Build, Line
 SERIES = "7.3"
 SCRIPT_SECONDS = 600
 PASSED, FAILED, SKIPPED, KNOWN = "Success", "Failed", "Skipped", "known failure"
-# These add probes, use ftrace or KVM, write a sysctl, or hide system calls from other tracers.
-CHANGES_THE_MACHINE = re.compile(r"attr|ftrace|kvm|trace_.*|.*probe.*")
+# These add probes, use ftrace or KVM, write a sysctl, or hide system calls from other tracers;
+# or want 4 CPUs.
+IN_GUEST = re.compile(r"attr|ftrace|kvm|trace_.*|.*probe.*|lock_contention")
 # What those need beyond busybox.
 GUEST_PROGRAMS = "bash python3 perl awk grep sed head tail tac mktemp sleep ls cat mv echo nm ping timeout".split()
+# The first that writes a jitdump. Without it in PATH, one script skips.
+JIT_PYTHON = "python3.13"
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,8 @@ class Bench:
         return self.call(perf, [TOP / "tools/measure/isolate", "sh", "-c", mount, "sh", self.runner,
                                 "--perf", perf, "--json", perf.with_suffix(".json"), "--known", *arguments],
                          HOME=str(perf.with_suffix(".work")), PYTHONPATH=f"{self.build.home}/out/python",
-                         PYTHONDONTWRITEBYTECODE="1")
+                         PYTHONDONTWRITEBYTECODE="1",
+                         PYTHON=shutil.which(JIT_PYTHON) or "" if "script.jitdump-python" in arguments else "")
 
     def in_guest(self, perf: Path, *arguments: str) -> Results:
         """The guest goes on from the host's counts."""
@@ -84,7 +88,8 @@ class Bench:
         files += [f"{it}:{it}" for glob in ("python3.*", "*/perl-base") for it in Path("/usr/lib").glob(glob)]
         results = self.call(perf, [
             sys.executable, TOP / "tools/vm", "--runner", self.runner, "--timeout", str(2 * SCRIPT_SECONDS),
-            *(f"--file={file}" for file in files), "--memory", "2048", "--shell",
+            *(f"--file={file}" for file in files), "--memory", "2048",
+            "--cpus", "4" if "script.lock_contention" in arguments else "2", "--shell",
             "mount -t debugfs none /sys/kernel/debug; mount -t tracefs none /sys/kernel/tracing; "
             "(cd /tmp; runner --json /dev/json --disposable --perf /perf/perf --scripts /shell "
             f'-t {SCRIPT_SECONDS} "$@"); cp /perf/perf.* .',
@@ -101,7 +106,7 @@ class Bench:
             saved.parent.mkdir(exist_ok=True)
             with self.build.instance() as perf:
                 case = f"script.{name}"
-                results = (self.in_guest(perf, case) if CHANGES_THE_MACHINE.fullmatch(name) else
+                results = (self.in_guest(perf, case) if IN_GUEST.fullmatch(name) else
                            self.on_host(perf, "-vv", "--scripts", self.shell, "-t", str(SCRIPT_SECONDS), case))
                 shutil.copy(perf.with_suffix(".log"), saved.with_suffix(".log"))
                 saved.write_text(json.dumps([vars(results[case]), sorted(self.build.counts(perf).ran)]))
