@@ -65,9 +65,13 @@ static int open_file(const char *name, int flags)
 
 void perf_write_file(const char *name, const char *text)
 {
-	const int fd = open_file(name, O_WRONLY | O_CREAT | O_TRUNC);
-	const int err = write_all(fd, text, strlen(text));
+	int fd, err;
 
+	for (const char *at = name; (at = strchr(at + 1, '/'));)
+		mkdir(perf_path(case_printf("%.*s", (int)(at - name), name)),
+		      0700);
+	fd = open_file(name, O_WRONLY | O_CREAT | O_TRUNC);
+	err = write_all(fd, text, strlen(text));
 	close(fd);
 	MUST(err);
 }
@@ -253,7 +257,7 @@ static bool isolate_mounts(const struct perf *perf, bool locked_down)
 		mount("proc", "/proc", "proc", 0, NULL);
 	if (perf->without_kallsyms)
 		mount("/dev/null", "/proc/kallsyms", NULL, MS_BIND, NULL);
-	return true;
+	return !perf->bpffs || !mount("bpf", perf->bpffs, "bpf", 0, NULL);
 }
 
 NORETURN static void become_perf(const struct perf *perf, char **argv,

@@ -29,6 +29,8 @@ struct perf {
 	const char *input; /* for stdin, in place of /dev/null */
 	const char *output; /* for stdout, in place of @out */
 	const char *sysfs; /* a directory for it to read in place of /sys */
+	const char
+		*bpffs; /* a full path, at which it gets a bpffs of its own */
 	int expected_status; /* 0, another exit status, or PERF_ANY_STATUS */
 	bool without_bpf; /* bpf() fails for it, as if the kernel had none */
 	bool without_kallsyms; /* hidden if permitted: it costs 0.2 s a start */
@@ -64,6 +66,7 @@ extern const struct need need_host_pids;
 /* The case's one directory for perf, and the full path of a file in it. */
 const char *perf_dir(void);
 const char *perf_path(const char *name);
+/* Makes the directories too. */
 void perf_write_file(const char *name, const char *text);
 const char *perf_read_file(const char *name);
 
@@ -126,6 +129,15 @@ const char *program_or_skip(const char *name);
 bool perf_has_option(const char *command, const char *option);
 /* Whether "perf stat -M" takes that name. */
 bool perf_has_metric(const char *name);
+/* Defines need_@id, for one file. The body of its probe follows. */
+#define PERF_NEED(id, implied, what, cure)                            \
+	static void probe_##id(void);                                 \
+	static const struct need need_##id = { .name = #id,           \
+					       .summary = (what),     \
+					       .remedy = (cure),      \
+					       .implies = (implied),  \
+					       .probe = probe_##id }; \
+	static void probe_##id(void)
 /* Defines need_@id, for an option that older versions of perf lack. */
 #define PERF_OPTION_NEED(id, command, option)                                \
 	static void probe_##id(void)                                         \

@@ -8,10 +8,9 @@
  * are with no option. A word that ends with "=" stands for any value.
  */
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "case/core.h"
+#include "perftool/forgery.h"
 #include "perftool/recording.h"
 #include "subject/environment.h"
 #include "subject/features.h"
@@ -369,35 +368,6 @@ static void test_transaction(void)
 	XFAIL("perf-attr-transaction", EXPECT(has(attr, "TRANSACTION")));
 }
 
-static void write_below(const char *path, const char *text)
-{
-	for (const char *at = path; (at = strchr(at + 1, '/'));)
-		mkdir(perf_path(case_printf("%.*s", (int)(at - path), path)),
-		      0700);
-	perf_write_file(path, text);
-}
-
-/* Shows @perf a PMU whose events are software events. */
-static struct perf *with_box(struct perf *perf)
-{
-	static const char *const files[][2] = {
-		{ "type", "1\n" },
-		{ "format/event", "config:0-7\n" },
-		{ "format/tag", "config1:0-7\n" },
-		{ "format/split", "config2:4-7,32-35\n" },
-		{ "events/slips", "event=2,split=0xab,period=777\n" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		write_below(case_printf("sys/bus/event_source/devices/box/%s",
-					files[i][0]),
-			    files[i][1]);
-	if (access(perf_path("sys/devices"), F_OK))
-		MUST_SYS(symlink("/sys/devices", perf_path("sys/devices")));
-	perf->sysfs = "sys";
-	return perf;
-}
-
 static void test_aliases(void)
 {
 	static const struct row rows[] = {
@@ -406,7 +376,10 @@ static void test_aliases(void)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		struct perf *perf = with_box(verbose("record", rows[i].words));
+		struct perf *perf = with_pmu(
+			verbose("record", rows[i].words), "box",
+			"format/tag=config1:0-7 format/split=config2:4-7,32-35 "
+			"events/slips=event=2,split=0xab,period=777");
 		const char *attr;
 
 		perf_add(perf, "-e box/slips,tag=2/");

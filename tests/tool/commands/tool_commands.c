@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The commands of perf that neither count nor report. */
 #include <elf.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -11,6 +12,7 @@
 #include "case/needs.h"
 #include "perftool/command.h"
 #include "perftool/data_file.h"
+#include "perftool/recording.h"
 #include "perftool/text.h"
 #include "subject/environment.h"
 #include "subject/trace/instance.h"
@@ -274,6 +276,56 @@ static void test_jitdump_move(void)
 	check_jitdump(3);
 }
 
+static const char *jvm_agent_or_skip(void)
+{
+	const char *perf = tool_paths[TOOL_PERF];
+	const char *scripts =
+		ASSERT_MATCH(perf_run("--exec-path")->out, "^.+$")[0];
+	const char *const places[] = {
+		case_printf("%.*s.", (int)(basename(perf) - perf), perf),
+		case_printf("%s/../../lib64", scripts),
+		case_printf("%s/../../lib", scripts),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		char *path = realpath(
+			case_printf("%s/libperf-jvmti.so", places[i]), NULL);
+
+		if (path)
+			return defer(free, path);
+	}
+	skip("libperf-jvmti.so is not installed with this perf");
+}
+
+/* The interpreter is code that the JVM generates, and faults as it fills the heap. */
+static void test_java(void)
+{
+	struct perf *record =
+		fault_recorder("-k monotonic -m 512K -o plain.data");
+
+	perf_add(record, "-- %s -XX:-UsePerfData -agentpath:%s -version",
+		 program_or_skip("java"), jvm_agent_or_skip());
+	perf_wait(record);
+	run_words("inject --jit -i plain.data -o perf.data");
+	ASSERT_MATCH(run_words("report --stdio -s dso,sym")->out,
+		     "% +jitted-[0-9-]+\\.so +\\[\\.] Interpreter");
+}
+
+static void test_junit(void)
+{
+	static const char lister[] =
+		"import xml.etree.ElementTree as xml\n"
+		"for case in xml.parse('tests.xml').iter('testcase'):\n"
+		"  print(case.get('name'), *(part.tag for part in case if part.tag == 'failure'))";
+	struct perf *python = perf_command("-c %s", lister);
+	const char *shown =
+		perf_run("test --junit=tests.xml %s", "Print bitmap")->err;
+
+	ASSERT_MATCH(shown, "Print bitmap +: Ok");
+	python->program = program_or_skip("python3");
+	EXPECT_STREQ(perf_wait(python)->out, "Print bitmap\n");
+}
+
 /* Traces another perf, which calls getppid() CALLS times. */
 static const char *ftrace(const char *words)
 {
@@ -335,20 +387,14 @@ static void test_ftrace_profile(void)
 		  CALLS);
 }
 
-static void probe_perf_check(void)
+PERF_NEED(perf_check, &need_perf_tool, "perf check", "use a newer perf")
 {
 	skip_unless_perf_has_command("check");
 }
 
-static const struct need need_perf_check = {
-	.name = "perf_check",
-	.summary = "perf check",
-	.remedy = "use a newer perf",
-	.implies = &need_perf_tool,
-	.probe = probe_perf_check,
-};
-
-static void probe_perf_archive(void)
+PERF_NEED(perf_archive, &need_perf_symbols,
+	  "perf archive, with tar, bzip2 and cmp",
+	  "install perf with its scripts, tar, bzip2 and diffutils")
 {
 	const char *directory =
 		ASSERT_MATCH(perf_run("--exec-path")->out, "^.+$")[0];
@@ -360,15 +406,8 @@ static void probe_perf_archive(void)
 	program_or_skip("cmp");
 }
 
-static const struct need need_perf_archive = {
-	.name = "perf_archive",
-	.summary = "perf archive, with tar, bzip2 and cmp",
-	.remedy = "install perf with its scripts, tar, bzip2 and diffutils",
-	.implies = &need_perf_symbols,
-	.probe = probe_perf_archive,
-};
-
-static void probe_perf_ftrace_profile(void)
+PERF_NEED(perf_ftrace_profile, &need_perf_tool, "perf ftrace profile",
+	  "use a newer perf")
 {
 	struct perf *usage = perf_command("ftrace -h");
 
@@ -376,13 +415,20 @@ static void probe_perf_ftrace_profile(void)
 		skip("this perf has no ftrace profile");
 }
 
-static const struct need need_perf_ftrace_profile = {
-	.name = "perf_ftrace_profile",
-	.summary = "perf ftrace profile",
-	.remedy = "use a newer perf",
-	.implies = &need_perf_tool,
-	.probe = probe_perf_ftrace_profile,
-};
+PERF_NEED(java, &need_perf_symbols, "java, and perf's agent for it",
+	  "install a JDK, and build perf with it")
+{
+	jvm_agent_or_skip();
+	program_or_skip("java");
+}
+
+PERF_NEED(perf_junit, &need_perf_tool,
+	  "perf test --junit, and python3 to read its XML",
+	  "use a newer perf; install python3")
+{
+	skip_unless_perf_has_option("test", "--junit");
+	program_or_skip("python3");
+}
 
 PERF_OPTION_NEED(perf_jit, "inject", "--jit");
 
@@ -433,6 +479,11 @@ static const struct test_case cases[] = {
 	CASE(14, bench_threads,
 	     "perf bench starts as many threads as it is told",
 	     NEEDS(&need_perf_tool), .faults = "bench:ignore:--thread"),
+	CASE(15, java, "perf names the code that a JVM generates",
+	     NEEDS(&need_java, &need_perf_jit),
+	     .faults = "inject:ignore:--jit"),
+	CASE(16, junit, "perf test writes its results as XML",
+	     NEEDS(&need_perf_junit), .faults = "test:broken-xml"),
 };
 
 SUITE(66, tool_commands, "Check perf config, bench, ftrace and other commands",

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "case/core.h"
+#include "case/tasks.h"
 #include "observe/tracefs.h"
 #include "perftool/command.h"
 #include "perftool/text.h"
+#include "subject/cgroup.h"
 #include "subject/environment.h"
 #include "subject/trace/contention.h"
 #include "util/clock.h"
@@ -24,6 +26,7 @@
  * does not know the innermost, where a small kernel has the tracepoint's own.
  */
 #define CONTENTION "lock contention --stack-skip=1"
+#define BY_CGROUP "--lock-cgroup --type-filter=mutex"
 
 enum row_group {
 	ROW_COUNT = 1,
@@ -43,16 +46,21 @@ struct scene {
 	u64 most_ns;
 };
 
-static struct scene *new_scene(void)
+static struct scene *scene_of(struct workload *first, struct workload *second)
 {
 	struct scene *scene = case_alloc(1, sizeof(*scene));
-	struct workload *first = perf_target(workload_new());
-	/* perf 6.1 merges waits only if their user frames have the same addresses. */
-	struct workload *second = workload_fork(first);
 
 	scene->locks[0] = contention_new(first);
 	scene->locks[1] = contention_new(second);
 	return scene;
+}
+
+static struct scene *new_scene(void)
+{
+	struct workload *first = perf_target(workload_new());
+
+	/* perf 6.1 merges waits only if their user frames have the same addresses. */
+	return scene_of(first, workload_fork(first));
 }
 
 static pid_t waiter(const struct scene *scene, size_t lock)
@@ -332,7 +340,30 @@ static void test_bpf_threads(void)
 		scene);
 }
 
-static void probe_perf_lock(void)
+static void test_cgroups(void)
+{
+	const struct cgroup *groups[] = { cgroup_new(NULL), cgroup_new(NULL) };
+	struct scene *scene = scene_of(workload_new_in_cgroup(groups[0]->fd),
+				       workload_new_in_cgroup(groups[1]->fd));
+	const char *table = watch_live(scene, BY_CGROUP);
+	const char *paths[NR_LOCKS];
+
+	for (size_t i = 0; i < NR_LOCKS; i++) {
+		const char **row =
+			row_of(table, case_printf("(/.*%s)$", groups[i]->name));
+
+		EXPECT_EQ(text_number(row[ROW_COUNT]), waits[i]);
+		paths[i] = row[ROW_REST];
+	}
+	table = watch_live(scene, case_printf(BY_CGROUP " --cgroup-filter=%s",
+					      paths[1]));
+	EXPECT_EQ(count_in(table, paths[1]), waits[1]);
+	EXPECT_EQ(text_grep(table, ROW).nr, 1);
+}
+
+PERF_NEED(perf_lock, &need_lock_tracepoints,
+	  "perf lock record, of the contention tracepoints",
+	  "build perf with libtraceevent; CONFIG_LOCK_STAT=n")
 {
 	skip_unless_perf_has_command("lock");
 	/* perf lock record would take these instead, which contention cannot read. */
@@ -340,15 +371,9 @@ static void probe_perf_lock(void)
 		skip("perf lock records other events under CONFIG_LOCK_STAT");
 }
 
-static const struct need need_perf_lock = {
-	.name = "perf_lock",
-	.summary = "perf lock record, of the contention tracepoints",
-	.remedy = "build perf with libtraceevent; CONFIG_LOCK_STAT=n",
-	.implies = &need_lock_tracepoints,
-	.probe = probe_perf_lock,
-};
-
-static void probe_perf_lock_bpf(void)
+PERF_NEED(perf_lock_bpf, &need_perf_skeletons,
+	  "the kernel variables that perf lock uses in BPF",
+	  "CONFIG_KALLSYMS_ALL=y")
 {
 	struct strbuf *symbols = case_strbuf();
 
@@ -358,18 +383,11 @@ static void probe_perf_lock_bpf(void)
 		skip("kallsyms lacks the variable runqueues, which perf's BPF program uses");
 }
 
-static const struct need need_perf_lock_bpf = {
-	.name = "perf_lock_bpf",
-	.summary = "the kernel variables that perf lock uses in BPF",
-	.remedy = "CONFIG_KALLSYMS_ALL=y",
-	.implies = &need_perf_skeletons,
-	.probe = probe_perf_lock_bpf,
-};
-
 PERF_OPTION_NEED(perf_lock_types, "lock contention", "--type-filter");
 PERF_OPTION_NEED(perf_lock_addresses, "lock contention", "--lock-filter");
 PERF_OPTION_NEED(perf_lock_stacks, "lock contention", "--callstack-filter");
 PERF_OPTION_NEED(perf_lock_csv, "lock contention", "--field-separator");
+PERF_OPTION_NEED(perf_lock_cgroups, "lock contention", "--cgroup-filter");
 
 #define LOCKS(...)                                              \
 	NEEDS(&need_perf_tool, &need_perf_lock, &need_kallsyms, \
@@ -408,6 +426,10 @@ static const struct test_case cases[] = {
 	     "perf lock finds the caller with no option to help", LOCKS(),
 	     .faults = "lock:blank-caller lock:skip-more lock:count",
 	     .features = "callchain"),
+	CASE(11, cgroups, "perf lock sums and filters waits by cgroup",
+	     LOCKS(&need_host_pids, &need_perf_lock_bpf,
+		   &need_perf_lock_cgroups, &need_cgroup),
+	     .faults = "lock:ignore:--cgroup-filter", .features = "bpf cgroup"),
 };
 
 SUITE(34, tool_lock, "Compare perf lock contention with known waits", cases,

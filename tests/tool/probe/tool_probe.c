@@ -1,40 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * perf probe on user code. Probes are shared by the whole machine, so each
+ * perf probe, here on user code. Probes are shared by the whole machine, so each
  * has a name of its own, and every --del and --list is confined to that.
  */
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "case/core.h"
-#include "perftool/command.h"
+#include "perftool/compiler.h"
 #include "perftool/text.h"
+#include "subject/environment.h"
 #include "subject/image.h"
 #include "subject/scratch.h"
 #include "subject/trace/probe.h"
+#include "tool/probe/tool_probe.h"
+#include "tool/record/tool_record.h"
+#include "tool/traces/reading.h"
+#include "util/file.h"
 #include "workloads/touch.h"
-
-#define CALLS 7
-
-/* perf takes an event for a duplicate whatever its group, so both are unique. */
-struct probe {
-	const char *group;
-	const char *event;
-};
 
 static const char *tracepoint_name(struct probe probe, const char *suffix)
 {
 	return case_printf("%s/%s%s", probe.group, probe.event, suffix);
 }
 
-static void remove_later(struct probe probe, const char *suffix)
+void remove_later(struct probe probe, const char *suffix)
 {
 	undo_later(UNDO_DYNAMIC_EVENT, tracepoint_name(probe, suffix));
 }
 
-static struct probe new_probe(void)
+struct probe new_probe(void)
 {
 	const struct probe probe = { unique_name(), unique_name() };
 
@@ -48,11 +46,22 @@ static struct perf *adder(struct probe probe, const char *place)
 			    probe.group, probe.event, place);
 }
 
-static bool exists(struct probe probe, const char *suffix)
+bool exists(struct probe probe, const char *suffix)
 {
 	const int id = tracepoint_id(tracepoint_name(probe, suffix));
 
 	return id != -ENOENT && MUST(id) >= 0;
+}
+
+void record_hits(const char *event, workload_fn function)
+{
+	struct perf *record = recorder(case_printf("-e %s", event));
+	struct workload *task = perf_launch_disabled(record);
+
+	perf_control(record, "enable");
+	MUST(workload_do(task, function, CALLS));
+	perf_control(record, "disable");
+	finish_recording(record, task);
 }
 
 static void test_life_cycle(void)
@@ -191,15 +200,6 @@ static void test_wildcard(void)
 	EXPECT(!strstr(out, "touch_pages"));
 }
 
-static void compile(const char *arguments)
-{
-	struct perf *gcc = perf_command("-g -Og -nostdlib");
-
-	gcc->program = program_or_skip("gcc");
-	perf_add_words(gcc, arguments);
-	perf_wait(gcc);
-}
-
 /* LTO describes a function in one unit, and gives its address in another. */
 static void test_lto(void)
 {
@@ -215,12 +215,79 @@ static void test_lto(void)
 			"struct ratio half = { 1, 2 };\n"
 			"int _start(void) { return scale(4, &half); }\n");
 	compile("-c -flto scale.c");
-	compile("-o program start.c scale.o");
+	compile("-nostdlib -o program start.c scale.o");
 
 	ASSERT_MATCH(perf_run("probe -x %s --funcs=scale", path)->out,
 		     "^scale$");
 	expect_defined(perf_run("probe -x %s --definition=scale", path)->out,
 		       path, "scale");
+}
+
+static void test_line(void)
+{
+	const char *place;
+
+	perf_write_file("name.c",
+			"struct file { long size; char *name; };\n"
+			"void _start(struct file *file, char *name) {\n"
+			"	file->name = name;\n"
+			"	file->size = *name;\n"
+			"}\n");
+	compile("-nostdlib -o program name.c");
+	place = case_printf(
+		"_start:%s",
+		ASSERT_MATCH(perf_run("probe -x program --line=_start")->out,
+			     "^ +([0-9]+) .*file->size = ")[1]);
+	EXPECT_STREQ(place, "_start:2");
+	ASSERT_MATCH(
+		perf_run("probe -x program --definition=%s",
+			 case_printf("got=%s text=file->name:string", place))
+			->out,
+		case_printf(
+			"/got .* text=\\+0\\(\\+%zu\\(%%[a-z0-9]+\\)\\):string$",
+			sizeof(long)));
+}
+
+static FRAME long parse_addresses(long nr)
+{
+	struct in6_addr address;
+
+	while (nr--)
+		inet_pton(AF_INET6, "::1", &address);
+	return 0;
+}
+
+static const char **find_libc(void)
+{
+	struct strbuf *maps = case_strbuf();
+
+	MUST(file_read(AT_FDCWD, "/proc/self/maps", maps));
+	return text_match(strbuf_str(maps), "/[^ ]*/libc[-.][^ ]*$");
+}
+
+static void test_library(void)
+{
+	const struct probe probe = new_probe();
+	const char *stacks;
+
+	perf_run("probe --no-inlines -x %s --add=%s:%s=inet_pton",
+		 find_libc()[0], probe.group, probe.event);
+	/* libunwind needs the mappings of data too. */
+	record_hits(
+		case_printf(
+			"%s:%s/call-graph=dwarf,stack-size=1024,max-stack=8/ --data",
+			probe.group, probe.event),
+		parse_addresses);
+	stacks = perf_run("script --no-inline -F ip,sym,dso")->out;
+	EXPECT_EQ(text_grep(stacks, "inet_pton \\(/.*/libc").nr, CALLS);
+	EXPECT_EQ(text_grep(stacks, " parse_addresses \\(").nr, CALLS);
+}
+
+PERF_NEED(shared_libc, &need_proc, "a libc that is a file of its own",
+	  "link the runner dynamically, with glibc")
+{
+	if (!find_libc())
+		skip("the runner has no shared libc");
 }
 
 static void test_options(void)
@@ -274,39 +341,19 @@ static void test_line_syntax(void)
 	}
 }
 
-static void probe_command(void)
+PERF_NEED(perf_probe, &need_perf_tool, "a perf with the probe command",
+	  "build perf with libelf")
 {
 	skip_unless_perf_has_command("probe");
 }
-
-static const struct need need_perf_probe = {
-	.name = "perf_probe",
-	.summary = "a perf with the probe command",
-	.remedy = "build perf with libelf",
-	.implies = &need_perf_tool,
-	.probe = probe_command,
-};
-
-static void probe_dwarf(void)
-{
-	/* It lists --line whether or not it can obey. */
-	skip_unless_perf_built_with("dwarf");
-}
-
-static const struct need need_perf_dwarf = {
-	.name = "perf_probe_dwarf",
-	.summary = "a perf probe that reads DWARF",
-	.remedy = "build perf with libdw",
-	.implies = &need_perf_probe,
-	.probe = probe_dwarf,
-};
 
 static void release_elf(void *elf)
 {
 	elf_end(elf);
 }
 
-static void probe_debug_info(void)
+PERF_NEED(debug_info, &need_proc, "DWARF in the runner itself",
+	  "build the runner with -g, and do not strip it")
 {
 	const int fd =
 		defer_close(MUST_SYS(open(OWN_IMAGE, O_RDONLY | O_CLOEXEC)));
@@ -330,43 +377,20 @@ static void probe_debug_info(void)
 	skip("the runner has no debug information");
 }
 
-static const struct need need_debug_info = {
-	.name = "debug_info",
-	.summary = "DWARF in the runner itself",
-	.remedy = "build the runner with -g, and do not strip it",
-	.implies = &need_proc,
-	.probe = probe_debug_info,
-};
-
-static void probe_gcc(void)
-{
-	program_or_skip("gcc");
-}
-
-static const struct need need_gcc = {
-	.name = "gcc",
-	.summary = "gcc, to build a program with LTO",
-	.remedy = "install gcc",
-	.probe = probe_gcc,
-};
-
-static void probe_plain_path(void)
+PERF_NEED(plain_path, &need_proc, "a runner that uprobe_events can name",
+	  "move the runner to a path with no space or #")
 {
 	if (strpbrk(own_image_path(), " \t\n#"))
 		skip("uprobe_events cannot hold the runner's path");
 }
 
-static const struct need need_plain_path = {
-	.name = "plain_path",
-	.summary = "a runner that uprobe_events can name",
-	.remedy = "move the runner to a path with no space or #",
-	.implies = &need_proc,
-	.probe = probe_plain_path,
-};
-
 #define NEEDS_TO_ADD(...)                                            \
 	NEEDS(&need_perf_probe, &need_uprobes, &need_dynamic_events, \
 	      &need_plain_path, ##__VA_ARGS__)
+#define IN_KERNEL(...)                                                \
+	NEEDS(&need_perf_probe, &need_perf_traceevent, &need_kprobes, \
+	      &need_dynamic_events, &need_kallsyms, ##__VA_ARGS__),   \
+		.features = "kprobe"
 
 static const struct test_case cases[] = {
 	CASE(1, life_cycle,
@@ -388,15 +412,42 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_probe),
 	     .faults = "probe:wrong-offset probe:drop-function"),
 	CASE(7, lto, "perf probe finds a function that LTO has split",
-	     NEEDS(&need_perf_dwarf, &need_gcc),
+	     NEEDS(&need_perf_probe, &need_perf_dwarf, &need_gcc),
 	     .faults = "probe:wrong-offset"),
 	CASE(8, options, "perf probe refuses missing and conflicting options",
-	     NEEDS(&need_perf_dwarf), .faults = "probe:first-option-only"),
+	     NEEDS(&need_perf_probe, &need_perf_dwarf),
+	     .faults = "probe:first-option-only"),
 	CASE(9, line_syntax,
 	     "perf probe tells sound line ranges from unsound ones",
-	     NEEDS(&need_perf_dwarf),
+	     NEEDS(&need_perf_probe, &need_perf_dwarf),
 	     .faults = "probe:lax-range probe:strict-range"),
+	CASE(10, line, "perf probe numbers lines, and follows a member at one",
+	     NEEDS(&need_perf_probe, &need_perf_dwarf, &need_gcc),
+	     .faults = "probe:wrong-member"),
+	CASE(11, library, "A probe in libc unwinds to its caller",
+	     NEEDS_TO_ADD(&need_perf_traceevent, &need_perf_unwinder,
+			  &need_shared_libc),
+	     .faults = "script:lose-caller"),
+	CASE(12, kernel,
+	     "perf adds, lists, counts and deletes twin kernel probes",
+	     IN_KERNEL(), .faults = "probe:keep"),
+	CASE(13, kernel_return, "perf records what a kernel function returns",
+	     IN_KERNEL(), .faults = "probe:unsigned"),
+	CASE(14, kernel_blacklist,
+	     "perf probe refuses a function that kprobes use", IN_KERNEL(),
+	     .faults = "probe:allowed-function"),
+	CASE(15, kernel_string,
+	     "perf records the path that a kernel probe fetches", IN_KERNEL(),
+	     .faults = "probe:no-string"),
+	CASE(16, kernel_variables,
+	     "perf probe finds the kernel's variables by name",
+	     IN_KERNEL(&need_perf_dwarf, &need_vmlinux),
+	     .faults = "probe:no-string"),
+	CASE(17, kernel_trace, "perf trace takes a path from a kernel probe",
+	     IN_KERNEL(&need_disposable, &need_syscall_tracepoints),
+	     .exclusive = true, .faults = "probe:no-string"),
 };
 
-SUITE(33, tool_probe, "Check perf probe on user code", cases, .tool = TOOL_PERF,
-      .kernel_files = "tools/perf/builtin-probe.c", .features = "tool uprobe");
+SUITE(33, tool_probe, "Check perf probe on user and kernel code", cases,
+      .tool = TOOL_PERF, .kernel_files = "tools/perf/builtin-probe.c",
+      .features = "tool uprobe");

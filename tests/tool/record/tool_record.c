@@ -374,7 +374,7 @@ static void probe_unwinder(void)
 		skip("this perf was built without a DWARF unwinder");
 }
 
-static const struct need need_perf_unwinder = {
+const struct need need_perf_unwinder = {
 	.name = "perf_unwinder",
 	.summary = "a perf that unwinds stacks with DWARF",
 	.remedy = "build perf with libdw or libunwind",
@@ -384,7 +384,9 @@ static const struct need need_perf_unwinder = {
 
 PERF_OPTION_NEED(perf_threads, "record", "--threads");
 
-static void probe_file_handles(void)
+PERF_NEED(file_handles, NULL,
+	  "the handles from which perf takes the ids of cgroups",
+	  "CONFIG_FHANDLE=y; allow name_to_handle_at in seccomp")
 {
 	struct file_handle empty = {};
 	int mount_id;
@@ -394,13 +396,6 @@ static void probe_file_handles(void)
 	     (errno == ENOSYS || errno == EPERM)))
 		skip("name_to_handle_at is missing, or hidden by a seccomp filter");
 }
-
-static const struct need need_file_handles = {
-	.name = "file_handles",
-	.summary = "the handles from which perf takes the ids of cgroups",
-	.remedy = "CONFIG_FHANDLE=y; allow name_to_handle_at in seccomp",
-	.probe = probe_file_handles,
-};
 
 static const struct test_case cases[] = {
 	CASE(1, defaults, "perf record with no options finds the hot function",

@@ -5,6 +5,9 @@
 
 #include "attempt/table.h"
 
+/* tool_record.c */
+extern const struct need need_perf_unwinder;
+
 /* bpf.c */
 extern const struct need need_perf_filters;
 

@@ -4,17 +4,15 @@
  * perf's arithmetic is checked without a PMU.
  */
 #include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "observe/cpus.h"
+#include "perftool/forgery.h"
 #include "tool/stat/places.h"
 #include "tool/stat/tool_stat.h"
 #include "workloads/exact.h"
 
 #define IPC_METRIC "insn_per_cycle"
-#define FORGED_PMU "sys/bus/event_source/devices/cpu"
 
 /* The stream of "-o -" is a short header and then records. */
 #define STREAM_HEADER_SIZE 16
@@ -100,30 +98,6 @@ static void check_built_in_ipc(bool per_cpu)
 	}
 }
 
-static void forge_file(const char *name, const char *text)
-{
-	for (const char *end = name; (end = strchr(end, '/')); end++) {
-		const char *dir = case_printf("%.*s", (int)(end - name), name);
-
-		if (mkdir(perf_path(dir), 0700) && errno != EEXIST)
-			MUST(-errno);
-	}
-	perf_write_file(name, text);
-}
-
-/* A sysfs whose core PMU has page faults for cycles, and a clock for instructions. */
-static const char *forge_sysfs(void)
-{
-	forge_file(FORGED_PMU "/type", case_printf("%d\n", PERF_TYPE_SOFTWARE));
-	forge_file(FORGED_PMU "/format/event", "config:0-63\n");
-	forge_file(FORGED_PMU "/events/cpu-cycles",
-		   case_printf("event=%d\n", PERF_COUNT_SW_PAGE_FAULTS));
-	forge_file(FORGED_PMU "/events/instructions",
-		   case_printf("event=%d\n", PERF_COUNT_SW_CPU_CLOCK));
-	MUST_SYS(symlink("/sys/devices", perf_path("sys/devices")));
-	return "sys";
-}
-
 static void expect_named_ipc(struct stat_rows rows, const char *place)
 {
 	const struct stat_row *cycles = stat_row(rows, "cpu-cycles", place);
@@ -145,7 +119,9 @@ static void check_named_ipc(bool per_cpu)
 	struct workload *task;
 	struct stat_rows rows;
 
-	perf->sysfs = forge_sysfs();
+	/* Page faults stand for cycles, and a clock for instructions. */
+	with_pmu(perf, "cpu",
+		 "events/cpu-cycles=event=2 events/instructions=event=0");
 	perf_add_words(perf, per_cpu ? "-a --no-aggr" : "");
 	task = perf_launch(perf);
 	for_each_cpu(cpu, &allowed) {

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options of perf stat, alone and in pairs, its metrics and BPF counters. */
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "case/tasks.h"
 #include "observe/image.h"
+#include "subject/bpf/ids.h"
+#include "subject/bpf/skeleton.h"
 #include "subject/cgroup.h"
 #include "tool/stat/tool_stat.h"
+#include "util/clock.h"
 #include "workloads/touch.h"
 
 #define FAULTS "-e page-faults:u "
+#define DELAY_MS 200
 
 /* Its command prints "runner" and a version, and exits. */
 static struct perf *brief(const char *options)
@@ -306,11 +311,11 @@ static void test_bpf_cgroups(void)
 	check_cgroups(FAULTS "--bpf-counters", "--for-each-cgroup");
 }
 
-static void test_cgroup_metric(void)
+static void check_cgroup_metric(const char *options)
 {
 	struct member two[2];
-	const struct stat_rows rows = count_cgroups(
-		two, "-M page_faults_per_second", "--for-each-cgroup");
+	const struct stat_rows rows =
+		count_cgroups(two, options, "--for-each-cgroup");
 
 	for (int i = 0; i < 2; i++) {
 		const struct stat_row *faults =
@@ -323,19 +328,116 @@ static void test_cgroup_metric(void)
 	}
 }
 
-static void probe_software_metrics(void)
+static void test_cgroup_metric(void)
+{
+	check_cgroup_metric("-M page_faults_per_second");
+}
+
+static void test_bpf_cgroup_metric(void)
+{
+	check_cgroup_metric("-M page_faults_per_second --bpf-counters");
+}
+
+/* Of two events, @events has BPF count one or both. */
+static void check_bpf_task(const char *events)
+{
+	struct workload *task = perf_target(workload_new()), *command;
+	const struct event *own = own_faults(task);
+	struct perf *perf = stat_command(STAT_CSV);
+	struct stat_rows rows;
+
+	perf->bpffs = perf_path("bpf");
+	MUST_SYS(mkdir(perf->bpffs, 0700));
+	perf_add_words(perf, events);
+	perf_add(perf, "--bpf-attr-map=bpf/events -p %d", task->pid);
+	command = perf_launch(perf);
+	perf_await_waiting(command);
+	MUST(workload_do(task, touch_pages, PAGES));
+	/* BPF adds to a task's count as it leaves the CPU. */
+	workload_await_blocked(task);
+	EXPECT_OK(sys_result(access(
+		case_printf("/proc/%d/cwd/bpf/events", command->pid), F_OK)));
+	workload_exit(command);
+	rows = plain_rows(perf_wait(perf)->out, STAT_CSV);
+	ASSERT_EQ(rows.nr, 2);
+	for (size_t i = 0; i < rows.nr; i++)
+		expect_shown(rows.at[i].value, PAGES, count_of(own));
+}
+
+static void test_bpf_task(void)
+{
+	check_bpf_task("-e page-faults:u,minor-faults:u --bpf-counters");
+}
+
+static void test_bpf_modifier(void)
+{
+	check_bpf_task("-e page-faults:u,minor-faults:ub");
+}
+
+static void test_absent_cpu(void)
+{
+	struct perf *perf = brief(case_printf(
+		FAULTS "-C %ld", sysconf(_SC_NPROCESSORS_CONF) + 64));
+
+	perf->expected_status = PERF_ANY_STATUS;
+	ASSERT_MATCH(
+		perf_wait(perf)->err,
+		"No supported events|<not supported> +page-faults|Invalid argument");
+	EXPECT(!text_match(perf->err, "[0-9] +page-faults"));
+}
+
+static void test_delay(void)
+{
+	struct perf *perf = perf_command(
+		"stat -e duration_time,page-faults:u --delay=%d", DELAY_MS);
+	const u64 start = monotonic_ns() + DELAY_MS * NSEC_PER_MSEC;
+	struct workload *task = perf_launch(perf);
+	u64 least_ns, most_ns, duration;
+
+	AWAIT(strstr(perf_read(perf)->err, "Events enabled"));
+	perf_await_waiting(task);
+	least_ns = monotonic_ns();
+	MUST(workload_do(task, touch_pages, PAGES));
+	least_ns = monotonic_ns() - least_ns;
+	workload_exit(task);
+	perf_wait(perf);
+	most_ns = monotonic_ns() - start;
+	EXPECT_BETWEEN((u64)(text_real(ASSERT_MATCH(
+				     perf->err, "([0-9.]+) seconds time")[1]) *
+			     NSEC_PER_SEC),
+		       least_ns, most_ns);
+	duration = text_number(
+		ASSERT_MATCH(perf->err, "([0-9]+) +(ns +)?duration_time")[1]);
+	XFAIL("perf-stat-delay-duration",
+	      EXPECT_BETWEEN(duration, least_ns, most_ns));
+}
+
+PERF_NEED(software_metrics, &need_perf_tool,
+	  "a perf with metrics that need no PMU",
+	  "use a newer perf, built with jevents")
 {
 	if (!perf_has_metric("page_faults_per_second"))
 		skip("this perf has no metrics of software events");
 }
 
-static const struct need need_software_metrics = {
-	.name = "software_metrics",
-	.summary = "a perf with metrics that need no PMU",
-	.remedy = "use a newer perf, built with jevents",
-	.implies = &need_perf_tool,
-	.probe = probe_software_metrics,
-};
+PERF_NEED(fexit, &need_bpf_ids, "BPF programs that run as a function returns",
+	  "use a kernel whose security policy allows them")
+{
+	const struct bpf_insn code[] = { { .code = BPF_ALU64 | BPF_MOV },
+					 { .code = BPF_JMP | BPF_EXIT } };
+	struct bpf_prog_load_opts options = {
+		.sz = sizeof(options),
+		.expected_attach_type = BPF_TRACE_FEXIT,
+		.attach_btf_id = MUST(libbpf_find_vmlinux_btf_id(
+			"vfs_read", BPF_TRACE_FEXIT)),
+	};
+	const int fd = bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", code,
+				     ARRAY_SIZE(code), &options);
+
+	if (fd == -EPERM)
+		skip("the kernel refuses fexit programs, even with CAP_SYS_ADMIN");
+	close(MUST(fd));
+}
 
 /* A perf that has it also refuses two formats. */
 PERF_OPTION_NEED(perf_hide_zero, "stat", "--hide-zero-events");
@@ -343,6 +445,9 @@ PERF_OPTION_NEED(perf_hide_zero, "stat", "--hide-zero-events");
 #define ON_TASK NEEDS(&need_perf_tool)
 #define ON_CGROUPS(...) \
 	NEEDS(&need_whole_proc, &need_cpu_wide, &need_cgroup, ##__VA_ARGS__)
+#define THROUGH_BPF                                                  \
+	NEEDS(&need_perf_tool, &need_perf_skeletons, &need_cpu_wide, \
+	      &need_host_pids, &need_fexit)
 
 /* A short command often has a time of 0, and one of these runs all but surely. */
 static void test_zero_time(void)
@@ -396,6 +501,23 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_hide_zero), .faults = "stat:ignore:-j"),
 	CASE(16, zero_time, "perf stat shows a user or system time of 0",
 	     ON_TASK, .faults = "stat:no-times"),
+	CASE(17, bpf_cgroup_metric,
+	     "perf stat works out each cgroup's metric from BPF counts",
+	     ON_CGROUPS(&need_software_metrics, &need_perf_skeletons),
+	     .faults = "stat:no-metric", .features = "bpf cgroup"),
+	CASE(18, bpf_task, "perf stat counts a task exactly through BPF",
+	     THROUGH_BPF, .faults = "stat:ignore:--bpf-counters",
+	     .features = "bpf"),
+	CASE(19, bpf_modifier,
+	     "perf stat counts one event through BPF and one without",
+	     THROUGH_BPF, .faults = "stat:csv-count", .features = "bpf"),
+	CASE(20, absent_cpu,
+	     "perf stat counts nothing on a CPU that is not online",
+	     NEEDS(&need_perf_tool, &need_cpu_wide),
+	     .faults = "stat:first-cpu"),
+	CASE(21, delay,
+	     "perf stat leaves its delay out of the time that it shows",
+	     ON_TASK, .faults = "stat:longer-duration"),
 };
 
 SUITE(74, tool_stat_options, "Check the options and metrics of perf stat",

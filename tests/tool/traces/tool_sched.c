@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf sched, on a chosen history. */
+#include <unistd.h>
+
+#include "case/core.h"
 #include "case/needs.h"
 #include "perftool/data_encoding.h"
 #include "switches.h"
+#include "subject/environment.h"
 #include "subject/trace/tracepoint.h"
+#include "util/file.h"
+#include "workloads/exact.h"
 
 #define MSEC " ([0-9]+)\\.000"
 #define TASK_NAME "([a-z]+)\\[[0-9/]+\\]"
@@ -383,6 +389,42 @@ static void test_stats(void)
 		     "yld 15\nyld 10\nyld 20\n");
 }
 
+/* How often @cpu has been given to a task. */
+static u64 timeslices_of(int cpu)
+{
+	struct strbuf *text = case_strbuf();
+
+	MUST(file_read(AT_FDCWD, "/proc/schedstat", text));
+	return text_number(ASSERT_MATCH(
+		strbuf_str(text), case_printf("^cpu%d .* ([0-9]+)$", cpu))[1]);
+}
+
+DIMENSION(live, CHOICE(false), CHOICE(true));
+
+/* We read the kernel's count both around perf's two readings and between them. */
+static void test_stats_record(void)
+{
+	const int cpu = allowed_cpu(0);
+	struct perf *perf = perf_command(
+		setting_of(&live) ? "sched stats -C %d" :
+				    "sched stats record -o counts -C %d",
+		cpu);
+	const u64 before = timeslices_of(cpu);
+	struct workload *task = perf_launch(perf);
+	u64 least = timeslices_of(cpu);
+
+	workload_pin(task, cpu);
+	workload_do(task, touch_pages, 1);
+	least = timeslices_of(cpu) - least;
+	workload_exit(task);
+	perf_wait(perf);
+	if (!setting_of(&live))
+		perf = perf_run("sched stats report -i counts");
+	EXPECT_BETWEEN(
+		text_number(ASSERT_MATCH(perf->out, "^pcount +: +([0-9]+)")[1]),
+		least, timeslices_of(cpu) - before);
+}
+
 static void test_stats_mismatch(void)
 {
 	static const char *const plans[] = {
@@ -417,20 +459,20 @@ static void test_stats_mismatch(void)
 	}
 }
 
-static void probe_perf_sched_stats(void)
+PERF_NEED(perf_sched_stats, &need_perf_traceevent, "perf sched stats",
+	  "use a newer perf")
 {
 	if (!text_match(perf_refused(perf_command("sched -h"))->err,
 			"[|]stats"))
 		skip("this perf has no sched stats");
 }
 
-static const struct need need_perf_sched_stats = {
-	.name = "perf_sched_stats",
-	.summary = "perf sched stats",
-	.remedy = "use a newer perf",
-	.implies = &need_perf_traceevent,
-	.probe = probe_perf_sched_stats,
-};
+PERF_NEED(schedstat, &need_whole_proc, "the scheduler's statistics",
+	  "CONFIG_SCHEDSTATS=y")
+{
+	if (access("/proc/schedstat", F_OK))
+		skip("the kernel has no /proc/schedstat");
+}
 
 PERF_OPTION_NEED(perf_sched_priority, "sched timehist", "--prio");
 PERF_OPTION_NEED(perf_sched_histogram, "sched latency", "--histogram");
@@ -476,6 +518,11 @@ static const struct test_case cases[] = {
 	CASE(14, timehist_exit,
 	     "perf sched timehist sums up tasks that have exited", READS(),
 	     .faults = "sched:ignore:timehist"),
+	CASE(15, stats_record,
+	     "perf sched stats gives the timeslices that the kernel counted",
+	     NEEDS(&need_disposable, &need_perf_sched_stats, &need_schedstat),
+	     ACROSS(&live), .exclusive = true,
+	     .faults = "sched:more-timeslices"),
 };
 
 SUITE(62, tool_sched, "Compare perf sched with a chosen history", cases,
