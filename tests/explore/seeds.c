@@ -19,9 +19,10 @@
 #include "subject/trace/tracepoint.h"
 
 #define SEQUENCES 20
-#define IF_PRESENT                                                   \
-	(CAN_MOVE | CAN_COUNT_LOST | CAN_INHERIT_THREAD | CAN_TIME | \
-	 CAN_REMOVE_ON_EXEC | CAN_SIGNAL)
+#define IF_PRESENT                                                         \
+	(CAN_MOVE | CAN_COUNT_LOST | CAN_INHERIT_THREAD | CAN_TIME |       \
+	 CAN_REMOVE_ON_EXEC | CAN_SIGNAL | CAN_SEE_KERNEL | CAN_LOAD_BPF | \
+	 CAN_TRAP | CAN_UNWIND)
 
 /* Does @word describe this step on this event? */
 static bool describes(const char *word, const struct model_event *event,
@@ -135,6 +136,11 @@ static void test_counters(void)
 	follow_seed(5, CAN_USE_TEST_PMU);
 }
 
+static void test_cpus(void)
+{
+	follow_seed(6, CAN_SEE_CPUS | CAN_TRACE);
+}
+
 static const struct test_case cases[] = {
 	CASE(1, software, "Calls on software events do what the model says",
 	     NEEDS(&need_proc), .faults = "count:plus-one attr:inherit"),
@@ -155,6 +161,10 @@ static const struct test_case cases[] = {
 	     "Calls on the test PMU's events do what the model says",
 	     NEEDS(&need_test_pmu), .faults = "count:plus-one",
 	     .features = "multiplex pmu"),
+	CASE(6, cpus, "Calls on the events of CPUs do what the model says",
+	     NEEDS(&need_proc, &need_cpu_wide, &need_syscall_tracepoints),
+	     .tracepoints = SCENE_TRACEPOINT, .faults = "count:double",
+	     .features = "tracepoint"),
 };
 
 SUITE(54, model, "Compare random sequences of calls with a model", cases,

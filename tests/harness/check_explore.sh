@@ -59,7 +59,9 @@ new_seeds() {
 # finds FAULT SYMPTOM NEEDS
 finds() {
 	needs "$3"
-	broken "$1" "$RUNNER" --explore 60 --seed 1 --jobs 1 --known --fail-fast --artifacts found --json json
+	# A fault in records also makes room in a ring at each poll.
+	printf 'explore.finding # room\n\tsymptom: {*} losing{*}\n' >xfail
+	broken "$1" "$RUNNER" --explore 60 --seed 1 --jobs 1 --known --xfail xfail --fail-fast --artifacts found --json json
 	expect_status 1
 	failures .reason | head -n 1 >reason
 	expect_match "$2" reason
@@ -111,24 +113,59 @@ merges_and_excuses() {
 	expect_equal "$(ls none)" ''
 }
 
+# Some known bug comes within a second, unless the kernel has fixes of its own.
+known_bugs_leave_no_files() {
+	needs proc
+	run "$RUNNER" --explore 10 --seed 1 --jobs 1 --fail-fast
+	[ "$status" -ne 0 ] || skip "this kernel showed no bug"
+	expect_match 'a known bug, which --known excuses' err
+	expect_match 'rerun with .* --explore 11 --seed 1$' err
+	expect_equal "$(find . -name 'finding-*')" ''
+}
+
 # Another run of this test may have one for a moment.
 no_probe_is_left() {
 	! with_tracefs grep '^p:finding_' /sys/kernel/tracing/uprobe_events
 }
 
-every_step_in_c() {
-	needs two_cpus,syscall_tracepoints,uprobes,dynamic_events,breakpoints,cgroup_events
-	run "$RUNNER" --replay "$EVERYTHING" -vv
-	expect_status 0
-	# Only the last read comes after a reset.
-	broken ioctl:RESET "$RUNNER" --replay "$EVERYTHING" --artifacts found
+# in_c FILE FAULT NEEDS: only the last step shows the fault.
+in_c() {
+	needs "syscall_tracepoints,uprobes,dynamic_events,breakpoints,$3"
+	broken "$2" "$RUNNER" --replay "$1" --artifacts found
 	expect_status 1
+	expect_equal "$(tail -n 1 found/*.steps)" "$(tail -n 1 "$1")"
 	build_program found
 	run for_program ./program
 	expect_status 0
-	run for_program env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT=ioctl:RESET ./ours
+	run for_program env LD_PRELOAD="$BUILD/libfaults.so" PERF_FAULT="$2" ./ours
 	expect_status 1
 	wait_until no_probe_is_left
+}
+
+every_step_in_c() {
+	in_c "$EVERYTHING" ioctl:RESET two_cpus,cgroup_events
+	run "$RUNNER" --replay "$EVERYTHING" -vv
+	expect_status 0
+}
+
+# shows FAULT SYMPTOM NEEDS STEP...
+shows() {
+	needs "syscall_tracepoints,$3"
+	fault=$1 symptom=$2
+	shift 3
+	steps "$@" >file
+	broken "$fault" "$RUNNER" --replay file
+	expect_match "Failed expected $symptom" err
+}
+
+wider_words() {
+	sampler='open e0 t0 tracepoint period=1' work='work t0 tracepoint times=4'
+	shows attr:freq 'errno of set_period' proc "$sampler freq" 'set_period e0 missized'
+	shows period:double 'SAMPLE records 4, got 2' proc "$sampler backward" 'map e0' "$work" 'drain e0'
+	shows alter:sample.callchain 'right first frame' call_chains "$sampler callchain" 'map e0' "$work" 'drain e0'
+	shows siginfo:thin 'SIGTRAPs 4, got 2' sigtrap "$sampler sigtrap remove_on_exec" "$work" 'signals e0'
+	shows ioctl:SET_BPF 'count 0, got 1' bpf,uprobes,dynamic_events \
+		'open e0 t0 uprobe' 'set_bpf e0 drops' 'work t0 uprobe times=1' 'read e0'
 }
 
 # Whether or not this kernel has the bug, the file must read and be excused.
@@ -222,6 +259,8 @@ bad_usage() {
 	refused 'takes seconds above 0' --explore 0
 	refused 'takes a number below' --explore 1 --seed -1
 	refused '--seed needs --explore' --seed 1
+	refused '--race needs --explore' --race --disposable
+	refused 'needs --disposable' --explore 1 --race
 	refused 'not both' --explore 1 --replay file
 	refused 'runs no cases' --explore 1 3.1
 	refused 'does not work with -F' --explore 1 -F
@@ -235,7 +274,10 @@ check "so is a wrong record" finds alter:COMM.tid 'expected tid in a record' pro
 check "so is a wrong errno" finds errno:ENOSPC 'expected errno of read ENOSPC, got EIO' proc
 check "a seed gives the same sequences, and shards divide them" same_seed
 check "equal findings are merged, and a listed one is excused" merges_and_excuses
+check "a known bug leaves no file" known_bugs_leave_no_files
 check "each kind of step works in a program" every_step_in_c
+check "so does each further word" in_c "$SRCDIR/fixtures/fuzz/steps/wider" attr:exclude_kernel cpu_wide,bpf,sigtrap,call_chains
+check "those words catch their faults" wider_words
 check "the reproducers replay" reproducers
 check "an ordinary user explores with fewer steps" ordinary_user
 check "a signal ends the search, and leaves no process" interrupted

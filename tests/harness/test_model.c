@@ -72,6 +72,8 @@ static void expect_verdict(const struct step *step, struct answer answer,
 #define WORK ";work t0 tracepoint times=4"
 #define CHILD ";fork t0 child=t1"
 #define CHILD_WORK ";work t1 tracepoint times=4"
+#define SCARCE "open e0 t0 test_pmu scarce;open e1 t0 test_pmu scarce "
+#define PMU_WORK ";work t0 test_pmu times=4"
 #define MEMBER ";open e1 t0 tracepoint leader=e0"
 
 static void test_counts(void **state UNUSED)
@@ -125,6 +127,20 @@ static void test_counts(void **state UNUSED)
 		{ "open e0 t0 faults;work t0 faults times=3", 0, 3, 3 },
 		{ "open e0 t0 faults;work t0 faults times=3;rename t0", 0, 3,
 		  UNBOUNDED },
+		{ "open e0 t0 faults;work t0 faults times=3 kernel", 0, 0, 0 },
+		{ "open e0 t0 faults kernel;work t0 faults times=3 kernel", 0,
+		  3, UNBOUNDED },
+		{ "open e0 t0 kprobe_pmu;work t0 kprobe_pmu times=3", 0, 0, 0 },
+		{ "open e0 t0 kprobe_pmu kernel;work t0 kprobe_pmu times=3", 0,
+		  3, 3 },
+		{ "open e0 cpu1 tracepoint" WORK ";move t0 cpu1" WORK, 0, 4,
+		  4 },
+		{ "open e0 t0 uprobe;open e1 t0 uprobe;set_bpf e1 drops"
+		  ";work t0 uprobe times=1;close e1;work t0 uprobe_pmu times=2",
+		  0, 2, 2 },
+		{ SCARCE PMU_WORK, 0, 0, 4 },
+		{ SCARCE "pinned" PMU_WORK, 0, 0, 0 },
+		{ SCARCE "pinned" PMU_WORK, 1, 4, 4 },
 		{ "open e0 t0 task_clock;rename t0", 0, 1, UNBOUNDED },
 	};
 
@@ -150,6 +166,10 @@ static void test_refusals(void **state UNUSED)
 		{ OPEN MEMBER " monotonic", EINVAL },
 		{ OPEN MEMBER ";open e2 t0 dummy leader=e1", EINVAL },
 		{ "open e0 g0 dummy", EINVAL },
+		{ "open e0 dummy", EINVAL },
+		{ OPEN "period=1 sigtrap", EINVAL },
+		{ OPEN "backward" MEMBER ";map e0;set_output e1 into=e0",
+		  ANY_ERROR },
 		{ OPEN "inherit;map e0", EINVAL },
 		{ OPEN "inherit cpu0;map e0", 0 },
 		{ OPEN ";refresh e0 times=1", EINVAL },
@@ -178,6 +198,8 @@ static void test_what_is_not_allowed(void **state UNUSED)
 		"open e0 t0 faults period=1",
 		"open e0 t0 task_clock period=1",
 		"open e0 g1 cpu0 watch0",
+		"open e0 cpu0 watch0",
+		OPEN ";set_bpf e0 drops",
 		"thread t0 child=t1;exec t0",
 		"spin t0" CHILD,
 	};
@@ -240,6 +262,11 @@ static void test_full_ring(void **state UNUSED)
 	take(OPEN "period=1 sample_period;map e0;work t0 tracepoint times=100");
 	assert_int_equal(ring->nr_due, fit);
 	assert_int_equal(model.events[0].lost.low, 100 - fit);
+	take(OPEN "period=1 sample_period backward;map e0"
+		  ";work t0 tracepoint times=100");
+	assert_int_equal(ring->nr_due, fit);
+	assert_int_equal(ring->due[fit - 1].moment, 100);
+	assert_int_equal(model.events[0].lost.high, 0);
 	take(OPEN "period=2;map e0;pause e0" WORK ";resume e0" WORK);
 	assert_int_equal(ring->nr_due, 3);
 	assert_int_equal(ring->due[0].type, PERF_RECORD_LOST);

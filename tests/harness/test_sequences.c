@@ -56,7 +56,7 @@ static void test_every_word_is_used(void **state UNUSED)
 	u64 ops = 0, sources = 0, traits = 0;
 	struct sequence sequence;
 
-	for (u64 number = 0; number < SEQUENCES; number++) {
+	for (u64 number = 0; number < 3 * SEQUENCES; number++) {
 		generate(&everything, number, &sequence);
 		follow(&sequence);
 		for (size_t i = 0; i < sequence.nr; i++) {

@@ -3,7 +3,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: test-pmu lint-test-pmu check-test-pmu check-debug
+.PHONY: test-pmu lint-test-pmu check-test-pmu check-debug check-race
 
 test-pmu:
 	$(Q)test -d $(KDIR) || { echo "There is no $(KDIR); name a kernel's build with KDIR=DIR" >&2; exit 1; }
@@ -25,7 +25,17 @@ check-test-pmu: have-vm $(BUILD)/runner-static
 
 # A report of KASAN ends the guest, and one of lockdep fails the run. Under KASAN,
 # ACPI would take minutes to route the ports' interrupts.
+DEBUG_APPEND := --append 'acpi=noirq panic_on_warn=1 kasan.fault=panic panic_on_taint=0x220'
+debug_image = tools/build-kernel $(GUEST_TREE) $(GUEST_KERNEL)-debug tools/lab/debug.config
+
 check-debug: have-vm whole-tree $(BUILD)/runner-static
 	$(call say,KERNEL,$(GUEST_KERNEL)-debug)
-	$(Q)image=$$(tools/build-kernel $(GUEST_TREE) $(GUEST_KERNEL)-debug tools/lab/debug.config) && \
-		$(call run_test_pmu,--append 'acpi=noirq panic_on_warn=1 kasan.fault=panic panic_on_taint=0x220' "$$image")
+	$(Q)image=$$($(debug_image)) && $(call run_test_pmu,$(DEBUG_APPEND) "$$image")
+
+# With a host thread for each CPU, so that they really run at once. The run goes
+# on after a warning, as that may be a known bug's.
+RACE_SECONDS ?= 300
+check-race: have-vm $(if $(IMAGE),,whole-tree)
+	$(Q)image=$(or $(IMAGE),$$($(debug_image))) && CACHE=$(abspath $(CACHE)) tools/vm --test-pmu \
+		--qemu '-accel tcg,thread=multi -cpu qemu64,-cx16,+rdrand' --append acpi=noirq --console $(BUILD)/race.console \
+		"$$image" --explore $(RACE_SECONDS) --race --disposable --known --artifacts $(BUILD)/race $(ARGS)

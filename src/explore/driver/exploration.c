@@ -137,11 +137,20 @@ static char *save_finding(const struct exploration *self,
 
 	mismatch_describe(&evidence->mismatch, &comment);
 	comment.data[strcspn(comment.data, "\r\n")] = '\0';
-	path = finding_files_save(self->options->artifacts ?: ".",
-				  &evidence->sequence, &evidence->mismatch,
-				  comment.data, result);
+	path = finding_files_save(
+		self->options->artifacts ?: ".", &evidence->sequence,
+		self->options->race ? NULL : &evidence->mismatch, comment.data,
+		result);
 	strbuf_release(&comment);
 	return path;
+}
+
+/* A known bug has its reproducer, so files of it go only where they are asked for. */
+static bool is_worth_saving(const struct options *options,
+			    const struct finding *finding)
+{
+	return !finding->known.bug ||
+	       (options->artifacts && !finding->known.excused);
 }
 
 static void add_steps(struct result *result, const struct sequence *sequence)
@@ -185,8 +194,12 @@ static void add_finding(struct exploration *self, const struct finding *finding,
 	strbuf_addf(&result->notes,
 		    "seen %llu time%s, first in sequence %llu\n", times,
 		    times == 1 ? "" : "s", finding->number);
-	if (!finding->known.excused)
+	if (is_worth_saving(options, finding))
 		set_replay(self, result, save_finding(self, finding, result));
+	else if (!finding->known.excused)
+		strbuf_addf(&entry->rerun, "--explore %llu --seed %llu",
+			    options->explore_ns / NSEC_PER_SEC + 1,
+			    options->seed);
 }
 
 static void note_unconfirmed(struct exploration *self,
@@ -199,7 +212,8 @@ static void note_unconfirmed(struct exploration *self,
 		    times == 1 ? "" : "s", REPLAYS);
 	mismatch_describe(&finding->evidence.mismatch, &search->notes);
 	strbuf_add(&search->notes, "\n", 1);
-	free(save_finding(self, finding, search));
+	if (is_worth_saving(self->options, finding))
+		free(save_finding(self, finding, search));
 }
 
 /* Workers find one bug at the same moment, or a plainer form of it later. */
@@ -274,7 +288,7 @@ static void explore(const struct options *options, const struct entry *rows,
 		    struct kernel_watch *watch, struct plan *plan)
 {
 	const struct sequence *replay = options->replay ? &replayed : NULL;
-	const size_t nr_workers = replay ? 1 : options->jobs;
+	const size_t nr_workers = replay || options->race ? 1 : options->jobs;
 	const size_t size =
 		sizeof(struct search) + nr_workers * sizeof(struct sequence);
 	struct search *search = map_for_helpers(size);
@@ -293,6 +307,7 @@ static void explore(const struct options *options, const struct entry *rows,
 	search->stride = options->nr_shards;
 	search->end = start + options->explore_ns;
 	search->replay = replay;
+	search->races = options->race;
 	search->look_up = look_up;
 	/* Now, in case the kernel does not survive. */
 	if (!replay)

@@ -3,16 +3,18 @@
 #ifndef EXPLORE_KERNEL_FIXTURE_H
 #define EXPLORE_KERNEL_FIXTURE_H
 
-#include "explore/model/step.h"
+#include "explore/model/attrs.h"
 #include "subject/cgroup.h"
 
 struct fixture {
 	unsigned int abilities;
+	bool races;
 	int cpus[NR_PLACES];
 	/* Each sequence makes its own below it. */
 	const struct cgroup *cgroup;
-	int trace_ids[NR_COUNTED];
-	u32 test_pmu_type;
+	/* The type and configs of each source that step_attr() leaves out. */
+	struct perf_event_attr sources[NR_COUNTED];
+	long own_fd; /* what tells our hits of the tracepoint from all others */
 };
 
 /*
@@ -21,5 +23,8 @@ struct fixture {
  */
 struct fixture fixture_setup(unsigned int wanted, unsigned int required,
 			     int home_cpu);
+/* The whole attr of a step that opens an event. */
+struct perf_event_attr fixture_attr(const struct fixture *fixture,
+				    const struct step *step);
 
 #endif

@@ -8,11 +8,13 @@
 #include "case/tasks.h"
 #include "explore/kernel/orders.h"
 #include "explore/model/attrs.h"
+#include "observe/cpus.h"
 #include "util/file.h"
 #include "workloads/calls.h"
 #include "workloads/exact.h"
 #include "workloads/explored.h"
 #include "workloads/mapping.h"
+#include "workloads/paging.h"
 #include "workloads/pmu_work.h"
 
 _Static_assert(MAPPED_PAGES == CODE_PAGES &&
@@ -24,6 +26,7 @@ static void welcome(struct trial *trial, int nth, struct workload *task)
 {
 	trial->tasks[nth] = task;
 	trial->answer.tids[nth] = task->tid;
+	shared_of(task, own_fd) = trial->fixture->own_fd;
 	MUST(workload_do(task, prepare_task, WATCHED_PAGE));
 }
 
@@ -76,17 +79,20 @@ void start_first_task(struct trial *trial, bool in_cgroup)
 			in_cgroup ? trial->cgroups[CGROUP_FIRST] : -1));
 }
 
-static workload_fn cause_of(int counted)
+static workload_fn cause_of(const struct step *work)
 {
-	switch (counted) {
+	switch (work->counted) {
 	case COUNTS_FAULTS:
-		return touch_pages;
+		return work->flags ? fault_in_kernel : touch_pages;
 	case COUNTS_TEST_PMU:
 		return pmu_work;
 	case COUNTS_TRACEPOINT:
-		return write_in_vain;
+		return write_to_own_fd;
 	case COUNTS_UPROBE:
+	case COUNTS_UPROBE_PMU:
 		return call_lone_function;
+	case COUNTS_KPROBE_PMU:
+		return call_umask;
 	default:
 		return store_word;
 	}
@@ -94,7 +100,7 @@ static workload_fn cause_of(int counted)
 
 static void order_work(struct workload *task, const struct step *step)
 {
-	const workload_fn cause = cause_of(step->counted);
+	const workload_fn cause = cause_of(step);
 
 	if (is_watchpoint(step->counted))
 		shared_of(task, stored_word) =
@@ -107,6 +113,16 @@ static void order_work(struct workload *task, const struct step *step)
 	shared_of(task, next_times) = step->times;
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	workload_stop(task);
+}
+
+static void pin(const struct fixture *fixture, const struct workload *task,
+		int place)
+{
+	/* In a race, the CPU may be offline. */
+	if (fixture->races)
+		cpu_pin(task->tid, fixture->cpus[place]);
+	else
+		workload_pin(task, fixture->cpus[place]);
 }
 
 void order_action(struct trial *trial, const struct step *step)
@@ -132,14 +148,14 @@ void order_action(struct trial *trial, const struct step *step)
 		workload_exit(task);
 		break;
 	case OP_MOVE:
-		workload_pin(task, fixture->cpus[step->cpu]);
+		pin(fixture, task, step->cpu);
 		break;
 	case OP_ENTER:
 		MUST(file_append(trial->cgroups[step->cgroup], "cgroup.procs",
 				 case_printf("%d", task->pid)));
 		break;
 	case OP_SPIN:
-		workload_pin(task, fixture->cpus[CPU_AWAY]);
+		pin(fixture, task, CPU_AWAY);
 		task->announces_loop = true;
 		workload_enter_loop(task, spin_then_work);
 		break;

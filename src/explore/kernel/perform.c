@@ -11,15 +11,17 @@
 #include "case/resources.h"
 #include "case/rings.h"
 #include "case/tasks.h"
+#include "explore/kernel/calls.h"
 #include "explore/kernel/orders.h"
 #include "explore/kernel/perform.h"
+#include "explore/kernel/race.h"
 #include "explore/model/attrs.h"
 #include "subject/test_pmu/pmus.h"
 #include "util/clock.h"
+#include "workloads/explored.h"
 
 /* PREEMPT_RT sends a signal from a thread, some time after the overflow. */
 #define SIGNAL_WAIT_NS (100 * NSEC_PER_MSEC)
-#define NO_POWER_OF_TWO 3
 
 /* SIGIO comes in place of a signal that has no room in the queue. */
 static sigset_t event_signals(void)
@@ -59,6 +61,9 @@ static void await_signals(struct trial *trial, int nth)
 {
 	const struct model_event *event = &trial->model.events[nth];
 
+	trial->answer.traps = shared_of(trial->tasks[0], traps).with_data[nth];
+	if (!has(event, TRAIT(ASYNC)))
+		return;
 	take_signals(trial);
 	while ((trial->signals[nth].all < event->signals.low ||
 		trial->signals[nth].hangups < event->hangups.low) &&
@@ -79,21 +84,24 @@ static void ask_for_signals(struct trial *trial, int nth)
 	MUST_SYS(fcntl(fd, F_SETFL, O_ASYNC));
 }
 
+/* It has no ring yet, so only its count has seen them. */
+static void ignore_strangers(const struct fixture *fixture,
+			     const struct event *event)
+{
+	MUST(try_ioctl(event, PERF_EVENT_IOC_SET_FILTER,
+		       (long)case_printf("fd == %ld", fixture->own_fd)));
+	MUST(try_ioctl(event, PERF_EVENT_IOC_RESET, 0));
+}
+
 static int open_step(struct trial *trial, const struct step *step)
 {
-	const struct fixture *fixture = trial->fixture;
-	const int cpu = step->cpu == NONE ? ANY_CPU : fixture->cpus[step->cpu];
-	struct target target =
-		step->task == NONE ?
-			on_cgroup(trial->cgroups[step->cgroup], cpu) :
-			on_task_and_cpu(trial->tasks[step->task]->tid, cpu);
+	const struct perf_event_attr attr = fixture_attr(trial->fixture, step);
 	struct event *event = &trial->events[step->event];
-	struct perf_event_attr attr = step_attr(step);
+	struct target target = target_of(trial, step);
 	int err;
 
-	attr.config |= fixture->trace_ids[step->counted];
-	if (step->counted == COUNTS_TEST_PMU)
-		attr.type = fixture->test_pmu_type;
+	if (opens_cpu_wide(step) && attr.disabled && step->cpu != NONE)
+		keep_cpu_active(target);
 	if (step->leader != NONE)
 		target = in_group(target, &trial->events[step->leader]);
 	err = try_open_event_into(event, &attr, target);
@@ -103,7 +111,9 @@ static int open_step(struct trial *trial, const struct step *step)
 		return err;
 	/* In that state, a later ENABLE could make the kernel warn. */
 	if (step->cgroup != NONE)
-		activate_cpu(cpu);
+		activate_cpu(target.cpu);
+	if (opens_cpu_wide(step) && step->counted == COUNTS_TRACEPOINT)
+		ignore_strangers(trial->fixture, event);
 	trial->answer.ids[step->event] = id_of(event);
 	if (step->flags & TRAIT(ASYNC))
 		ask_for_signals(trial, step->event);
@@ -135,23 +145,11 @@ static int read_step(struct trial *trial, const struct step *step)
 	return 0;
 }
 
-static int modify(struct trial *trial, const struct step *step)
-{
-	struct step now = trial->model.events[step->event].made;
-	struct perf_event_attr attr;
-
-	now.counted = step->counted;
-	now.flags = (now.flags & ~TRAIT(DISABLED)) | step->flags;
-	attr = step_attr(&now);
-	return try_ioctl(&trial->events[step->event],
-			 PERF_EVENT_IOC_MODIFY_ATTRIBUTES, (uintptr_t)&attr);
-}
-
 static int map_step(struct trial *trial, const struct step *step)
 {
-	const int err = try_map_ring(
-		&trial->rings[step->event], &trial->events[step->event],
-		step->flags & TRAIT(MISSIZED) ? NO_POWER_OF_TWO : 1);
+	const int err = try_map_ring(&trial->rings[step->event],
+				     &trial->events[step->event],
+				     pages_of(step));
 
 	if (err == -EPERM)
 		skip_for_locked_memory();
@@ -174,31 +172,17 @@ static int keep_record(const struct perf_event_header *header, void *data)
 
 static int call_ioctl(struct trial *trial, const struct step *step)
 {
-	const struct event *event = &trial->events[step->event];
-	const long group = step->flags ? PERF_IOC_FLAG_GROUP : 0;
-	const u64 period = max(step->period, 0);
-	const struct perf_event_query_bpf query = {};
-	const struct {
-		unsigned long request;
-		long arg;
-	} calls[NR_OPS] = {
-		[OP_ENABLE] = { PERF_EVENT_IOC_ENABLE, group },
-		[OP_DISABLE] = { PERF_EVENT_IOC_DISABLE, group },
-		[OP_RESET] = { PERF_EVENT_IOC_RESET, group },
-		[OP_REFRESH] = { PERF_EVENT_IOC_REFRESH, step->times },
-		[OP_PERIOD] = { PERF_EVENT_IOC_PERIOD, (long)&period },
-		[OP_FILTER] = { PERF_EVENT_IOC_SET_FILTER, (long)"count & 1" },
-		[OP_SET_BPF] = { PERF_EVENT_IOC_SET_BPF, -1 },
-		[OP_QUERY_BPF] = { PERF_EVENT_IOC_QUERY_BPF, (long)&query },
-		[OP_REDIRECT] = { PERF_EVENT_IOC_SET_OUTPUT,
-				  step->into == NONE ?
-					  -1 :
-					  trial->events[step->into].fd },
-		[OP_PAUSE] = { PERF_EVENT_IOC_PAUSE_OUTPUT, true },
-		[OP_RESUME] = { PERF_EVENT_IOC_PAUSE_OUTPUT, false },
-	};
+	struct request request;
+	int err;
 
-	return try_ioctl(event, calls[step->op].request, calls[step->op].arg);
+	request_init(&request, step, &trial->model.events[step->event].made,
+		     step->into == NONE ? -1 : trial->events[step->into].fd);
+	if (step->flags & TRAIT(DROPS))
+		MUST(request.arg);
+	err = try_ioctl(&trial->events[step->event], request.number,
+			request.arg);
+	request_release(&request);
+	return err;
 }
 
 /* Returns 0 or -errno. */
@@ -212,8 +196,6 @@ static int call(struct trial *trial, const struct step *step)
 		return 0;
 	case OP_READ:
 		return read_step(trial, step);
-	case OP_MODIFY:
-		return modify(trial, step);
 	case OP_ENABLE_ALL:
 		return (int)sys_result(
 			prctl(PR_TASK_PERF_EVENTS_ENABLE, 0, 0, 0, 0));
@@ -275,6 +257,10 @@ static void take_steps(void *context)
 	/* After the tasks, so that the kernel sees those die under open events. */
 	defer(close_all, trial);
 	start_first_task(trial, in_cgroups);
+	if (trial->fixture->races) {
+		race(trial);
+		return;
+	}
 	for (size_t i = 0; i < sequence->nr; i++) {
 		take_step(trial, &sequence->steps[i]);
 		if (!model_check(&trial->model, &sequence->steps[i],

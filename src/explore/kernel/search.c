@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "case/core.h"
 #include "explore/kernel/perform.h"
+#include "explore/kernel/race.h"
 #include "explore/kernel/search.h"
 #include "explore/model/generate.h"
 #include "util/clock.h"
@@ -60,11 +61,13 @@ static void follow_up(const struct fixture *fixture, struct search *search,
 {
 	struct evidence *evidence = &new->evidence;
 
-	evidence->sequence.nr = evidence->mismatch.step;
+	/* A race seldom ends the same way twice, so it is taken as it is. */
+	if (!search->races)
+		evidence->sequence.nr = evidence->mismatch.step;
 	new->known = search->look_up(&evidence->mismatch);
 	if (merge(search, new))
 		return;
-	if (!new->known.excused && !search->replay) {
+	if (!new->known.excused && !search->replay && !search->races) {
 		new->confirmed = reduce(fixture, evidence);
 		new->known = search->look_up(&evidence->mismatch);
 	}
@@ -93,13 +96,25 @@ static bool try_sequence(const struct fixture *fixture, struct search *search,
 	return agreed;
 }
 
+static struct fixture set_up(const struct search *search, unsigned int wanted,
+			     unsigned int required)
+{
+	const unsigned int to_race = search->races ? CAN_TRACE : 0;
+	struct fixture fixture = fixture_setup(
+		wanted | to_race, required | to_race, allowed_cpu(own_worker));
+
+	if (search->races)
+		race_prepare(&fixture);
+	return fixture;
+}
+
 static void replay(struct search *search)
 {
 	const unsigned int required = sequence_abilities(search->replay);
 	struct fixture fixture;
 
 	search->begun++;
-	fixture = fixture_setup(required | CAN_TIME, required, allowed_cpu(0));
+	fixture = set_up(search, required | CAN_TIME, required);
 	search->performing[own_worker] = *search->replay;
 	for (int i = 0;
 	     i < REPLAYS_OF_FILE && try_sequence(&fixture, search, 0); i++)
@@ -108,8 +123,7 @@ static void replay(struct search *search)
 
 static void explore(struct search *search)
 {
-	const struct fixture fixture =
-		fixture_setup(ALL_ABILITIES, 0, allowed_cpu(own_worker));
+	const struct fixture fixture = set_up(search, ALL_ABILITIES, 0);
 	const struct recipe recipe = { search->seed, fixture.abilities, NULL };
 	const u64 slice_end = monotonic_ns() + SLICE_NS;
 

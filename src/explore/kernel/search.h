@@ -32,6 +32,7 @@ struct search {
 	u64 first, stride; /* the numbers of our sequences */
 	u64 end; /* on the monotonic clock */
 	const struct sequence *replay; /* the only one, or NULL */
+	bool races;
 	struct known_match (*look_up)(const struct mismatch *mismatch);
 
 	atomic_bool stop;

@@ -33,6 +33,7 @@ static const struct part source_parts[] = {
 	PART(SOURCE(CPU_CLOCK), config, PERF_COUNT_SW_CPU_CLOCK),
 	PART(SOURCE(FAULTS), config, PERF_COUNT_SW_PAGE_FAULTS_MIN),
 	PART(SOURCE(TRACEPOINT) | SOURCE(UPROBE), type, PERF_TYPE_TRACEPOINT),
+	PART(SOURCE(KPROBE_PMU), exclude_callchain_user, 1),
 	PART(WORDS, type, PERF_TYPE_BREAKPOINT),
 	PART(WORDS, bp_type, HW_BREAKPOINT_W),
 	PART(WORDS, bp_len, sizeof(long)),
@@ -61,6 +62,11 @@ static const struct part flag_parts[] = {
 	NUMBER(TRAIT(WAKEUP), wakeup_events, WAKEUP_SAMPLES),
 	PART(TRAIT(MONOTONIC), use_clockid, 1),
 	PART(TRAIT(MONOTONIC), clockid, CLOCK_MONOTONIC),
+	PART(TRAIT(FREQ), freq, 1),
+	PART(TRAIT(BACKWARD), write_backward, 1),
+	PART(TRAIT(SIGTRAP), sigtrap, 1),
+	NUMBER(TRAIT(SCARCE), config, SCARCE_CONFIG),
+	PART(TRAIT(CALLCHAIN), sample_max_stack, 1),
 	PART(TRAIT(READ_TIMES), read_format, PERF_FORMAT_TOTAL_TIME_ENABLED),
 	PART(TRAIT(READ_TIMES), read_format, PERF_FORMAT_TOTAL_TIME_RUNNING),
 	PART(TRAIT(READ_ID), read_format, PERF_FORMAT_ID),
@@ -68,6 +74,7 @@ static const struct part flag_parts[] = {
 	PART(TRAIT(READ_LOST), read_format, PERF_FORMAT_LOST),
 	PART(TRAIT(SAMPLE_PERIOD), sample_type, PERF_SAMPLE_PERIOD),
 	PART(TRAIT(SAMPLE_READ), sample_type, PERF_SAMPLE_READ),
+	PART(TRAIT(CALLCHAIN), sample_type, PERF_SAMPLE_CALLCHAIN),
 	PART(TRAIT(SAMPLE_MORE), sample_type, PERF_SAMPLE_WEIGHT),
 	PART(TRAIT(SAMPLE_MORE), sample_type, PERF_SAMPLE_DATA_SRC),
 	PART(TRAIT(SAMPLE_MORE), sample_type, PERF_SAMPLE_TRANSACTION),
@@ -90,11 +97,15 @@ struct perf_event_attr step_attr(const struct step *step)
 						   max(step->period, 0),
 					   .sample_type = USUAL_FIELDS,
 					   .sample_id_all = 1,
-					   .exclude_kernel = 1,
 					   .exclude_hv = 1 } };
 
 	add_parts(&all, source_parts, BIT_ULL(step->counted));
 	add_parts(&all, flag_parts, step->flags);
+	all.attr.exclude_kernel = !(step->flags & TRAIT(KERNEL));
+	/* 7.3 takes a privilege for this, even with exclude_kernel. */
+	all.attr.exclude_callchain_kernel = all.attr.exclude_kernel;
+	if (all.attr.sigtrap)
+		all.attr.sig_data = step->event;
 	return all.attr;
 }
 
@@ -116,13 +127,25 @@ static void print_parts(const struct part *part, u64 mask, struct strbuf *out)
 
 void step_attr_print(const struct step *step, struct strbuf *out)
 {
+	static const char *const looked_up[NR_COUNTED] = {
+		[COUNTS_TEST_PMU] = "type = pmu_type(\"test_core\")",
+		[COUNTS_TRACEPOINT] = "config = tracepoint_id()",
+		[COUNTS_UPROBE] = "config = uprobe_id()",
+		[COUNTS_UPROBE_PMU] =
+			"type = pmu_type(\"uprobe\"), .probe_offset = PROBED_AT,\n"
+			"\t\t.uprobe_path = (long)\"/proc/self/exe\"",
+		[COUNTS_KPROBE_PMU] =
+			"type = pmu_type(\"kprobe\"),\n"
+			"\t\t.kprobe_func = (long)\"" KPROBED_FUNCTION "\"",
+	};
+
 	print_parts(source_parts, BIT_ULL(step->counted), out);
-	if (step->counted == COUNTS_TRACEPOINT ||
-	    step->counted == COUNTS_UPROBE)
-		strbuf_addf(out, ",\n\t\t.config = %s_id()",
-			    counted_words[step->counted].name);
-	if (step->counted == COUNTS_TEST_PMU)
-		strbuf_addf(out, ",\n\t\t.type = test_pmu_type()");
+	if (looked_up[step->counted])
+		strbuf_addf(out, ",\n\t\t.%s", looked_up[step->counted]);
+	if (!(step->flags & TRAIT(KERNEL)))
+		strbuf_addf(out, ",\n\t\t.exclude_kernel = 1");
+	if (step->flags & TRAIT(SIGTRAP))
+		strbuf_addf(out, ",\n\t\t.sig_data = %d", step->event);
 	if (step->period != NONE)
 		strbuf_addf(out, ",\n\t\t.sample_period = %d", step->period);
 	print_parts(flag_parts, step->flags, out);

@@ -43,16 +43,19 @@ static bool someone_is_away(const struct model *model)
 
 static void tell_of_switch(struct model *model, const struct step *step)
 {
+	const bool away = someone_is_away(model);
+
 	for_each_open(event, model) {
 		const struct model_event *leader =
 			&model->events[event->leader];
 
 		if (event->made.counted != leader->made.counted &&
+		    (away || has(event, TRAIT(CPU_WIDE))) &&
 		    (step->event == NONE ||
 		     model->events[step->event].leader == event->leader))
 			event->traits |= TRAIT(JOINED_RUNNING);
 	}
-	for (size_t i = 0; i < EVENTS_MAX; i++)
+	for (size_t i = 0; away && i < EVENTS_MAX; i++)
 		model->cgroup_running |=
 			has(&model->events[i], TRAIT(CGROUP)) &&
 			model->events[i].made.cpu == CPU_AWAY;
@@ -66,7 +69,10 @@ static void tell_of_event(struct model *model, struct model_event *event)
 		event->traits |= TRAIT(REARMED);
 	if (event->made.counted == COUNTS_UPROBE &&
 	    has(event, TRAIT(ENABLE_ON_EXEC)))
-		model->probe_deferred = true;
+		model->of_uprobes |= TRAIT(PROBE_DEFERRED);
+	if (event->made.counted == COUNTS_UPROBE && has(event, TRAIT(DROPS)) &&
+	    has(event, TRAIT(COPIED)))
+		model->of_uprobes |= TRAIT(PROGRAM_COPIED);
 	/* Its limit has turned it off under a task. */
 	if (event->hangups.high && has(event, TRAIT(CGROUP)))
 		model->cgroup_running = true;
@@ -76,7 +82,7 @@ void note_circumstances(struct model *model, const struct step *step)
 {
 	if (step->child != NONE)
 		tell_of_birth(model, step);
-	if (switches_events(step->op) && someone_is_away(model))
+	if (switches_events(step->op))
 		tell_of_switch(model, step);
 	for_each_open(event, model)
 		tell_of_event(model, event);
@@ -86,8 +92,7 @@ void note_circumstances(struct model *model, const struct step *step)
 			(TRAIT(REARMED) | TRAIT(PROBE_DEFERRED) | TRAIT(MOVED));
 		if (model->cgroup_running && has(event, TRAIT(CGROUP)))
 			event->traits |= TRAIT(CGROUP_RUNNING);
-		if (model->probe_deferred &&
-		    event->made.counted == COUNTS_UPROBE)
-			event->traits |= TRAIT(PROBE_DEFERRED);
+		if (event->made.counted == COUNTS_UPROBE)
+			event->traits |= model->of_uprobes;
 	}
 }

@@ -44,6 +44,26 @@ static int split(struct judging *judging, struct taken *taken)
 	return nr;
 }
 
+static void reverse(struct taken *taken, int nr)
+{
+	for (int i = 0; i < nr / 2; i++) {
+		const struct taken newer = taken[i];
+
+		taken[i] = taken[nr - 1 - i];
+		taken[nr - 1 - i] = newer;
+	}
+}
+
+static int count_records(const struct taken *taken, int nr, u32 type, int event)
+{
+	int found = 0;
+
+	for (int i = 0; i < nr; i++)
+		found += taken[i].header->type == type &&
+			 taken[i].event == event;
+	return found;
+}
+
 static void blame(struct judging *judging, int event, int owner)
 {
 	judging->event = &judging->model->events[event == NONE ? owner : event];
@@ -53,14 +73,12 @@ static void judge_number(struct judging *judging, int owner,
 			 const struct taken *taken, int nr, u32 type, int event)
 {
 	const struct model_ring *ring = &judging->model->events[owner].mapping;
-	int due = 0, found = 0;
+	const int found = count_records(taken, nr, type, event);
 	char what[32];
+	int due = 0;
 
 	for (size_t i = 0; i < ring->nr_due; i++)
 		due += ring->due[i].type == type && ring->due[i].event == event;
-	for (int i = 0; i < nr; i++)
-		found += taken[i].header->type == type &&
-			 taken[i].event == event;
 	if (found == due)
 		return;
 	snprintf(what, sizeof(what), "%s records", record_type_name(type));
@@ -125,6 +143,21 @@ static void judge_in_order(struct judging *judging, int owner,
 	}
 }
 
+/* Whatever else is open, each sample takes an overflow. */
+static void judge_blurred(struct judging *judging, const struct taken *taken,
+			  int nr)
+{
+	for_each_open(event, judging->model) {
+		judging->event = event;
+		judge_value(judging, "SAMPLE records",
+			    count_records(taken, nr, PERF_RECORD_SAMPLE,
+					  number_of(event)),
+			    (struct range){ 0, event->overflows },
+			    "records(%u, %d)", PERF_RECORD_SAMPLE,
+			    number_of(event));
+	}
+}
+
 void judge_drain(struct judging *judging)
 {
 	const int owner = number_of(judging->event);
@@ -132,8 +165,12 @@ void judge_drain(struct judging *judging)
 	struct taken taken[TAKEN_MAX];
 	const int nr = split(judging, taken);
 
-	if (ring->blurred)
+	if (ring->blurred) {
+		judge_blurred(judging, taken, nr);
 		return;
+	}
+	if (has(judging->event, TRAIT(BACKWARD)))
+		reverse(taken, nr);
 	for (size_t i = 0; i < ring->nr_due; i++)
 		judge_number(judging, owner, taken, nr, ring->due[i].type,
 			     ring->due[i].event);

@@ -22,7 +22,7 @@ static void reset(struct model_event *event)
 
 /*
  * Linux takes a group of software events to the PMU of the first that is not,
- * and puts each back in the state in which it was opened.
+ * and puts each back in the state in which it was opened. That takes a moment.
  */
 static void move_group(struct model *model, int leader)
 {
@@ -37,6 +37,8 @@ static void move_group(struct model *model, int leader)
 		if (member->leader != leader)
 			continue;
 		member->traits |= TRAIT(MOVED);
+		member->grown[TIME_KEPT_OFF] =
+			either(member->grown[TIME_KEPT_OFF], MAYBE);
 		if (copy->on != (has(member, TRAIT(DISABLED)) ? NO : YES))
 			copy->on = MAYBE;
 	}
@@ -52,11 +54,13 @@ static void open_new(struct model *model, const struct step *step)
 	event->made = *step;
 	event->traits = step->flags | (step->cpu != NONE ? TRAIT(ON_CPU) : 0) |
 			(step->cgroup != NONE ? TRAIT(CGROUP) : 0) |
+			(opens_cpu_wide(step) ? TRAIT(CPU_WIDE) : 0) |
 			(step->period != NONE ? TRAIT(SAMPLING) : 0);
 	event->leader = step->leader == NONE ? step->event : step->leader;
 	event->place = model->now;
 	event->ring = NONE;
 	event->until_sample = step->period;
+	event->erratic = step->flags & TRAIT(FREQ);
 	event->copies[max(step->task, 0)] = (struct copy){
 		.exists = true,
 		.on = step->flags & TRAIT(DISABLED) ? NO : YES,
@@ -70,6 +74,28 @@ static void open_new(struct model *model, const struct step *step)
 		member->traits |= TRAIT(GROUPED);
 		if (has(&model->events[step->leader], TRAIT(COPIED)))
 			member->traits |= TRAIT(JOINED_LATE);
+	}
+}
+
+/*
+ * A group that finds no counter can keep any later one off the PMU, and nothing
+ * says how soon either goes on once there is room.
+ */
+static void note_contention(struct model *model, const struct step *open)
+{
+	const int leader = model->events[open->event].leader;
+	const bool on_test_pmu = open->counted == COUNTS_TEST_PMU ||
+				 model->events[leader].on_test_pmu;
+	int scarce = 0;
+
+	for_each_open(event, model) {
+		event->on_test_pmu |= on_test_pmu && event->leader == leader;
+		scarce += has(event, TRAIT(SCARCE));
+	}
+	for_each_open(event, model) {
+		if ((event->on_test_pmu && scarce > 1) ||
+		    has(&model->events[event->leader], TRAIT(CONTENDED)))
+			event->traits |= TRAIT(CONTENDED);
 	}
 }
 
@@ -204,6 +230,9 @@ static void call_on(struct model *model, struct model_event *event,
 	case OP_FILTER:
 		event->traits |= TRAIT(FILTERED);
 		break;
+	case OP_SET_BPF:
+		event->traits |= TRAIT(DROPS);
+		break;
 	case OP_MODIFY:
 		event->made.counted = step->counted;
 		event->traits |= TRAIT(MODIFIED);
@@ -238,10 +267,12 @@ static void call_on(struct model *model, struct model_event *event,
 
 void apply_call(struct model *model, const struct step *step)
 {
-	if (step->op == OP_OPEN)
+	if (step->op == OP_OPEN) {
 		open_new(model, step);
-	else if (step->event != NONE)
+		note_contention(model, step);
+	} else if (step->event != NONE) {
 		call_on(model, &model->events[step->event], step);
-	else
+	} else {
 		turn_all(model, step->op == OP_ENABLE_ALL ? YES : NO);
+	}
 }

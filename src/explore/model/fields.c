@@ -112,18 +112,41 @@ static void judge_mapping(const struct judging *judging,
 		    taken->nth, prot_at + sizeof(u32));
 }
 
+static void judge_sample(const struct judging *judging,
+			 const struct taken *taken, const struct due *due)
+{
+	const bool in_kernel = judging->event->made.counted ==
+			       COUNTS_KPROBE_PMU;
+	const size_t frame_at = due->chain_at + 2 * sizeof(u64);
+	const u64 ip = word_at(taken, NTH_WORD(1));
+
+	judge_misc(judging, "CPU mode", taken, PERF_RECORD_MISC_CPUMODE_MASK,
+		   in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+	judge_word(judging, "ip", taken, NTH_WORD(1),
+		   at_least(in_kernel ? -UNBOUNDED : 1));
+	if (has(judging->event, TRAIT(SAMPLE_PERIOD)))
+		judge_word(judging, "period", taken, BARE_SAMPLE_SIZE,
+			   exactly(1));
+	if (!due->chain_at)
+		return;
+	judge_word(judging, "length of a call chain", taken, due->chain_at,
+		   exactly(CHAIN_WORDS - 1));
+	judge_word(judging, "context of a call chain", taken,
+		   due->chain_at + sizeof(u64),
+		   exactly(in_kernel ? PERF_CONTEXT_KERNEL :
+				       PERF_CONTEXT_USER));
+	judge_value(judging, "right first frame",
+		    word_at(taken, frame_at) == ip, exactly(1),
+		    "word_at(%d, %zu) == word_at(%d, %zu)", taken->nth,
+		    frame_at, taken->nth, NTH_WORD(1));
+}
+
 static void judge_body(const struct judging *judging, const struct taken *taken,
 		       const struct due *due)
 {
 	switch (due->type) {
 	case PERF_RECORD_SAMPLE:
-		judge_misc(judging, "CPU mode", taken,
-			   PERF_RECORD_MISC_CPUMODE_MASK,
-			   PERF_RECORD_MISC_USER);
-		judge_word(judging, "ip", taken, NTH_WORD(1), at_least(1));
-		if (has(judging->event, TRAIT(SAMPLE_PERIOD)))
-			judge_word(judging, "period", taken, BARE_SAMPLE_SIZE,
-				   exactly(1));
+		judge_sample(judging, taken, due);
 		break;
 	case PERF_RECORD_COMM:
 		judge_misc(judging, "mark of an exec", taken,

@@ -24,7 +24,7 @@ static const struct {
 	[OP_DISABLE] = { 4, 60 },    [OP_RESET] = { 3, 30 },
 	[OP_REFRESH] = { 5, 30 },    [OP_PERIOD] = { 3, 30 },
 	[OP_FILTER] = { 3, 30 },     [OP_MODIFY] = { 4, 50 },
-	[OP_SET_BPF] = { 1, 10 },    [OP_QUERY_BPF] = { 1, 10 },
+	[OP_SET_BPF] = { 3, 25 },    [OP_QUERY_BPF] = { 1, 10 },
 	[OP_ENABLE_ALL] = { 2, 30 }, [OP_DISABLE_ALL] = { 1, 30 },
 	[OP_MAP] = { 1, 50 },	     [OP_UNMAP] = { 1, 15 },
 	[OP_REDIRECT] = { 3, 25 },   [OP_PAUSE] = { 2, 25 },
@@ -45,7 +45,8 @@ static const unsigned int flag_percent[NR_FLAGS] = {
 	[T_READ_TIMES] = 75, [T_READ_GROUP] = 40,  [T_READ_LOST] = 40,
 	[T_TASK] = 50,	     [T_WHOLE_GROUP] = 60, [T_EXCLUDE_USER] = 10,
 	[T_COMM] = 50,	     [T_EXCLUSIVE] = 5,	   [T_MMAP] = 40,
-	[T_MMAP2] = 50,
+	[T_MMAP2] = 50,	     [T_FREQ] = 8,	   [T_SIGTRAP] = 15,
+	[T_SCARCE] = 60,     [T_DROPS] = 85,
 };
 
 static const enum counted common_sources[] = {
@@ -63,7 +64,7 @@ struct generator {
 	unsigned int weights[NR_OPS], total_weight;
 	u64 flags;
 	int sources[FAVOURITES];
-	bool cgroups;
+	bool cgroups, cpus;
 };
 
 /* POSIX fixes the numbers of nrand48(). Its low bits are the weak ones. */
@@ -111,9 +112,15 @@ static void choose_taste(struct generator *g)
 				g, ARRAY_SIZE(common_sources))];
 		} while (!is_able(g, counted_words[g->sources[i]].ability));
 	}
+	/* To close one of these takes as long as a thousand steps. */
+	if (is_able(g, CAN_PROBE) && chance(g, 1))
+		g->sources[1] = COUNTS_UPROBE_PMU;
+	if (is_able(g, CAN_PROBE_KERNEL) && chance(g, 1))
+		g->sources[1] = COUNTS_KPROBE_PMU;
 	if (is_able(g, CAN_USE_TEST_PMU) && chance(g, 30))
 		g->sources[0] = COUNTS_TEST_PMU;
 	g->cgroups = chance(g, 20);
+	g->cpus = chance(g, 15);
 }
 
 static int some_event(struct generator *g)
@@ -171,6 +178,21 @@ static void follow_leader(struct generator *g, struct step *step)
 		step->flags ^= TRAIT(MONOTONIC);
 }
 
+/* Without this, most opens with the rarer flags would be refused or idle. */
+static void suit_flags(struct generator *g, struct step *step)
+{
+	if (step->period == NONE)
+		step->flags &= ~(TRAIT(FREQ) | TRAIT(SIGTRAP));
+	if (step->counted != COUNTS_TEST_PMU)
+		step->flags &= ~TRAIT(SCARCE);
+	if (step->counted == COUNTS_KPROBE_PMU && chance(g, 80))
+		step->flags |= TRAIT(KERNEL);
+	if (step->flags & TRAIT(SIGTRAP) && chance(g, 90))
+		step->flags |= TRAIT(REMOVE_ON_EXEC);
+	if (opens_cpu_wide(step))
+		step->flags &= ~(OF_TASKS | SIDE_BAND);
+}
+
 static void propose_open(struct generator *g, struct step *step)
 {
 	for (step->event = 0; step->event < EVENTS_MAX - 1 &&
@@ -180,7 +202,7 @@ static void propose_open(struct generator *g, struct step *step)
 	if (g->cgroups && chance(g, 60)) {
 		step->cgroup = below(g, NR_CGROUPS);
 		step->flags &= ~(TRAIT(INHERIT) | TRAIT(INHERIT_STAT));
-	} else {
+	} else if (!g->cpus || chance(g, 40)) {
 		step->task = some_task(g);
 	}
 	/* An inherited event has a ring only if it is for one CPU. */
@@ -192,6 +214,7 @@ static void propose_open(struct generator *g, struct step *step)
 		step->period = chance(g, 60) ? 1 : 2 + below(g, 3);
 	if (step->event && chance(g, 40))
 		follow_leader(g, step);
+	suit_flags(g, step);
 }
 
 static struct step propose(struct generator *g, enum op op)
@@ -230,9 +253,11 @@ static struct step propose(struct generator *g, enum op op)
 			chance(g, 80) ?
 				g->model.events[some_event(g)].made.counted :
 				some_source(g);
+	if (op == OP_WORK && step.counted != COUNTS_FAULTS)
+		step.flags = 0;
 	if (op == OP_MODIFY)
 		step.counted = some_word(g);
-	if (op == OP_PERIOD && chance(g, 95))
+	if (op == OP_PERIOD && !step.flags && chance(g, 95))
 		step.period = 1 + below(g, 4);
 	if (op == OP_REDIRECT && chance(g, 85))
 		step.into = some_event(g);
@@ -298,6 +323,14 @@ static void exercise(struct generator *g, const struct step *open)
 {
 	if (open->task == NONE || !is_open(&g->model.events[open->event]))
 		return;
+	if (g->weights[OP_SET_BPF] && is_probe(open->counted) &&
+	    chance(g, 60)) {
+		struct step attach = propose(g, OP_SET_BPF);
+
+		attach.event = open->event;
+		attach.flags = TRAIT(DROPS);
+		take(g, attach);
+	}
 	if (open->flags & TRAIT(INHERIT) && chance(g, 35))
 		take_by(g, chance(g, 50) ? OP_FORK : OP_THREAD, open->task);
 	if (open->flags & TRAIT(ENABLE_ON_EXEC) && chance(g, 25))

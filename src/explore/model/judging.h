@@ -14,6 +14,7 @@ struct answer {
 	short revents; /* of a poll, or of the one before a drain */
 	/* The event's signals so far, and those of them with POLL_HUP. */
 	int signals, hangups;
+	int traps; /* the SIGTRAPs that its tasks have had from it */
 	/* The kernel's numbers for the model's. They outlast the step. */
 	pid_t tids[TASKS_MAX];
 	u64 ids[EVENTS_MAX];

@@ -16,6 +16,8 @@
 	 PERF_SAMPLE_CPU)
 /* The flag sample_more adds this many words, whose values are a PMU's. */
 #define MORE_WORDS 3
+/* A call chain is cut to one frame, which follows its length and context. */
+#define CHAIN_WORDS 3
 
 /* In a sample it follows the identifier and the ip; elsewhere, the former follows it. */
 struct sample_id {

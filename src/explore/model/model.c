@@ -77,6 +77,11 @@ static void judge_signals(const struct judging *judging)
 {
 	const struct model_event *event = judging->event;
 
+	if (has(event, TRAIT(SIGTRAP)))
+		judge_value(judging, "SIGTRAPs", judging->answer->traps,
+			    event->traps, "traps[%d]", number_of(event));
+	if (!has(event, TRAIT(ASYNC)))
+		return;
 	judge_value(judging, "signals", judging->answer->signals,
 		    event->signals, "signals[fd[%d]]", number_of(event));
 	judge_value(judging, "POLL_HUP signals", judging->answer->hangups,

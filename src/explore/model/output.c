@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include "explore/model/layout.h"
 #include "explore/model/output.h"
 
@@ -51,6 +53,15 @@ static void append(struct model_ring *ring, const struct due *record)
 	ring->unpolled += record->size;
 }
 
+static void overwrite_oldest(struct model_ring *ring, size_t room)
+{
+	while (ring->used > room) {
+		ring->used -= ring->due[0].size;
+		memmove(ring->due, ring->due + 1,
+			--ring->nr_due * sizeof(*ring->due));
+	}
+}
+
 void output_record(struct model *model, struct model_event *event,
 		   struct due record, enum truth sure)
 {
@@ -62,6 +73,7 @@ void output_record(struct model *model, struct model_event *event,
 			    .cpu = record.cpu,
 			    .subject = NONE,
 			    .value_at = BODY_AT + sizeof(u64) };
+	const bool backward = has(event, TRAIT(BACKWARD));
 	struct model_ring *ring;
 	size_t needed;
 
@@ -74,22 +86,26 @@ void output_record(struct model *model, struct model_event *event,
 	 * of several writers gets the last of its room.
 	 */
 	if (sure == MAYBE || ring->blurred || ring->nr_due + 2 > DUE_MAX ||
-	    needed == model->ring_size ||
+	    (needed == model->ring_size && !backward) ||
 	    (needed > model->ring_size && ring->shared)) {
 		output_blur(model, event);
 		return;
 	}
-	if (ring->paused || needed > model->ring_size) {
+	if (ring->paused || (needed > model->ring_size && !backward)) {
 		lose(ring, event, record.type);
 		return;
 	}
 	lost.value = exactly(ring->lost);
-	if (ring->lost)
-		append(ring, &lost);
-	ring->lost = 0;
 	record.event = number_of(event);
 	record.moment = model->moment;
+	/* A reader comes to the LOST record first, in either direction. */
+	if (ring->lost && !backward)
+		append(ring, &lost);
 	append(ring, &record);
+	if (ring->lost && backward)
+		append(ring, &lost);
+	ring->lost = 0;
+	overwrite_oldest(ring, model->ring_size);
 	wake_reader(model, ring, event, record.type);
 	/* A wake-up may come with a signal. */
 	event->signals.high += event->signals.high != UNBOUNDED;

@@ -7,13 +7,8 @@
 /* Every CPU that has watchpoints has this many. */
 #define WATCHPOINTS_MAX 2
 
-/* As many as the test PMU has. More would take turns, which have cases. */
+/* As many as the test PMU has. Only scarce events take turns. */
 #define COUNTERS_MAX 4
-
-#define HEREDITY (TRAIT(INHERIT) | TRAIT(INHERIT_THREAD))
-#define OF_TASKS                                                  \
-	(HEREDITY | TRAIT(INHERIT_STAT) | TRAIT(ENABLE_ON_EXEC) | \
-	 TRAIT(REMOVE_ON_EXEC))
 
 /* An open with the first flag must have one of the second, or lack all the third. */
 static const struct {
@@ -44,6 +39,9 @@ static bool flags_are_allowed(const struct step *step)
 	/* Whether it waits for other software events is open. A member is refused. */
 	if (step->flags & TRAIT(EXCLUSIVE) && step->leader == NONE)
 		return false;
+	if ((step->flags & TRAIT(FREQ) && step->period == NONE) ||
+	    (step->flags & TRAIT(SCARCE) && step->counted != COUNTS_TEST_PMU))
+		return false;
 	/* A clock or a tracepoint has no mode of its own to exclude. */
 	return !(step->flags & TRAIT(EXCLUDE_USER)) ||
 	       step->counted == COUNTS_FAULTS;
@@ -55,7 +53,7 @@ static bool period_is_allowed(int period, u64 flags)
 	 * Which task's hits make up a longer period is not documented, and with
 	 * PERF_SAMPLE_PERIOD a sample may stand for any number of them.
 	 */
-	return period <= 1 ||
+	return period <= 1 || flags & TRAIT(FREQ) ||
 	       !(flags & (TRAIT(INHERIT) | TRAIT(SAMPLE_PERIOD)));
 }
 
@@ -71,17 +69,37 @@ static bool can_watch(const struct model *model, const struct step *step)
 			return false;
 		nr += is_watchpoint(other->made.counted);
 	}
-	/* A cgroup's would take a debug register from every task on the CPU. */
-	return nr < WATCHPOINTS_MAX && step->cgroup == NONE;
+	/* That of a cgroup or CPU would take a debug register from every task there. */
+	return nr < WATCHPOINTS_MAX &&
+	       (step->op != OP_OPEN || step->task != NONE);
 }
 
-static bool has_free_counter(const struct model *model)
+/* A pinned group that does not fit goes into error, at a time that is open. */
+static bool has_free_counter(const struct model *model, const struct step *step)
 {
+	const bool scarce = step->flags & TRAIT(SCARCE);
+	const u64 of_leader = step->leader == NONE ?
+				      step->flags :
+				      model->events[step->leader].traits;
 	int nr = 0;
 
-	for_each_open(other, model)
+	for_each_open(other, model) {
+		if (scarce && has(other, TRAIT(SCARCE)) &&
+		    (other->leader == step->leader ||
+		     has(&model->events[other->leader],
+			 of_leader & TRAIT(PINNED))))
+			return false;
 		nr += other->made.counted == COUNTS_TEST_PMU;
-	return nr < COUNTERS_MAX;
+	}
+	/* So does a cgroup's, if its task moves in while another has the counter. */
+	return nr < COUNTERS_MAX && !(scarce && step->cgroup != NONE);
+}
+
+/* Strangers call the probed functions too, and their records would fill a ring. */
+static bool can_see_cpu(const struct step *step)
+{
+	return !is_probe(step->counted) && step->period <= 1 &&
+	       !(step->flags & SIDE_BAND);
 }
 
 /* What becomes of a group whose members part company is not documented. */
@@ -90,20 +108,22 @@ static bool can_join(const struct model_event *leader, const struct step *step)
 	return is_open(leader) &&
 	       !((leader->traits ^ step->flags) & HEREDITY) &&
 	       !((leader->traits | step->flags) & TRAIT(REMOVE_ON_EXEC)) &&
-	       !has(leader, TRAIT(TASK_EXITED));
+	       !has(leader, TRAIT(TASK_EXITED)) &&
+	       !(has(leader, TRAIT(CGROUP)) && opens_cpu_wide(step));
 }
 
 static bool can_open(const struct model *model, const struct step *step)
 {
 	if (model->events[step->event].opened ||
-	    (step->task == NONE) == (step->cgroup == NONE) ||
-	    (step->cgroup != NONE && step->flags & OF_TASKS))
+	    (step->task != NONE && step->cgroup != NONE) ||
+	    (step->task == NONE && step->flags & OF_TASKS) ||
+	    (opens_cpu_wide(step) && !can_see_cpu(step)))
 		return false;
 	if (step->period != NONE && step->counted < COUNTS_TRACEPOINT)
 		return false;
 	if (is_watchpoint(step->counted) && !can_watch(model, step))
 		return false;
-	if (step->counted == COUNTS_TEST_PMU && !has_free_counter(model))
+	if (step->counted == COUNTS_TEST_PMU && !has_free_counter(model, step))
 		return false;
 	return flags_are_allowed(step) &&
 	       period_is_allowed(step->period, step->flags) &&
@@ -117,9 +137,10 @@ static bool may_run_while(const struct model *model,
 {
 	for (int task = 0; task < TASKS_MAX; task++) {
 		const enum truth state = is_on_for(model, event, task);
+		const bool may_run = model->tasks[task].alive &&
+				     model->tasks[task].cpu == CPU_AWAY;
 
-		if (model->tasks[task].alive &&
-		    model->tasks[task].cpu == CPU_AWAY &&
+		if ((may_run || has(event, TRAIT(CPU_WIDE))) &&
 		    (state == on || state == MAYBE))
 			return true;
 	}
@@ -129,12 +150,28 @@ static bool may_run_while(const struct model *model,
 static bool is_tracing(const struct model_event *event)
 {
 	return event->made.counted == COUNTS_TRACEPOINT ||
-	       event->made.counted == COUNTS_UPROBE;
+	       is_probe(event->made.counted);
 }
 
 static bool is_unmappable(const struct model_event *event)
 {
 	return has(event, TRAIT(INHERIT)) && event->made.cpu == NONE;
+}
+
+/*
+ * A program on a tracepoint would drop the hits of other users, and one on a
+ * probe that samples can crash 6.10. Since 6.10, a dropped overflow gives no
+ * signal and spends no limit. Nothing says whether copies get the program.
+ */
+static bool can_drop(const struct model_event *event)
+{
+	const int counted = event->made.counted;
+
+	if (is_watchpoint(counted))
+		return !has(event, TRAIT(ASYNC) | TRAIT(SIGTRAP) |
+					   TRAIT(LIMITED) | TRAIT(COPIED));
+	return is_probe(counted) && !has(event, TRAIT(SAMPLING)) &&
+	       (counted == COUNTS_UPROBE || !has(event, TRAIT(INHERIT)));
 }
 
 static bool can_call(const struct model *model, const struct step *step)
@@ -150,13 +187,21 @@ static bool can_call(const struct model *model, const struct step *step)
 		return event->leader != step->event ||
 		       !has(event, TRAIT(GROUPED)) ||
 		       !may_run_while(model, event, NO);
+	case OP_REFRESH:
+		return !has(event, TRAIT(DROPS));
+	case OP_SET_BPF:
+		return !step->flags || can_drop(event);
 	case OP_PERIOD:
+		if (step->flags)
+			return has(event, TRAIT(FREQ)) && step->period == NONE;
+		if (has(event, TRAIT(CPU_WIDE)))
+			return step->period <= 1;
 		/* Its effect on a running task, a child or the dead is open. */
 		return period_is_allowed(step->period, event->traits) &&
 		       !has(event, TRAIT(INHERIT) | TRAIT(TASK_EXITED)) &&
 		       !may_run_while(model, event, YES);
 	case OP_FILTER:
-		return counted != COUNTS_UPROBE;
+		return !is_probe(counted) && !has(event, TRAIT(CPU_WIDE));
 	case OP_MODIFY:
 		/* The attr must be the kernel's own, which an exec changes. */
 		return is_watchpoint(counted) && is_watchpoint(step->counted) &&
@@ -176,7 +221,7 @@ static bool can_call(const struct model *model, const struct step *step)
 		       (step->into == NONE ||
 			is_open(&model->events[step->into]));
 	case OP_SIGNALS:
-		return has(event, TRAIT(ASYNC));
+		return has(event, TRAIT(ASYNC) | TRAIT(SIGTRAP));
 	default:
 		return true;
 	}
@@ -209,6 +254,7 @@ static bool can_do(const struct model *model, const struct step *step)
 
 	if (step->op == OP_WORK)
 		return step->counted >= COUNTS_FAULTS &&
+		       (!step->flags || step->counted == COUNTS_FAULTS) &&
 		       (model->spinner == NONE ||
 			model->spinner == step->task || task->cpu == CPU_HOME);
 	if (model->spinner != NONE || step->op == OP_BLOCK)
@@ -252,11 +298,13 @@ static bool same_clock(u64 traits, u64 others)
 static bool open_is_refused(const struct model *model, const struct step *step)
 {
 	const u64 both_on_exec = TRAIT(ENABLE_ON_EXEC) | TRAIT(REMOVE_ON_EXEC);
+	const u64 to_trap = TRAIT(SIGTRAP) | TRAIT(REMOVE_ON_EXEC);
 	const struct model_event *leader;
 
 	if ((step->flags & HEREDITY) == TRAIT(INHERIT_THREAD) ||
 	    (step->flags & both_on_exec) == both_on_exec ||
-	    (step->cgroup != NONE && step->cpu == NONE))
+	    (step->flags & to_trap) == TRAIT(SIGTRAP) ||
+	    (step->task == NONE && step->cpu == NONE))
 		return true;
 	if (step->leader == NONE)
 		return false;
@@ -285,7 +333,8 @@ static bool redirect_is_refused(const struct model *model,
 	       into->made.cpu != event->made.cpu ||
 	       (event->made.cpu == NONE &&
 		into->made.task != event->made.task) ||
-	       !same_clock(into->traits, event->traits);
+	       !same_clock(into->traits, event->traits) ||
+	       (into->traits ^ event->traits) & TRAIT(BACKWARD);
 }
 
 static int refusal_on(const struct model_event *event, const struct step *step)
@@ -306,6 +355,7 @@ static int refusal_on(const struct model_event *event, const struct step *step)
 			       ANY_ERROR :
 			       0;
 	case OP_SET_BPF:
+		return step->flags && !has(event, TRAIT(DROPS)) ? 0 : ANY_ERROR;
 	case OP_QUERY_BPF:
 		return ANY_ERROR;
 	case OP_MAP:

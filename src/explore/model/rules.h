@@ -5,6 +5,12 @@
 
 #include "explore/model/state.h"
 
+#define HEREDITY (TRAIT(INHERIT) | TRAIT(INHERIT_THREAD))
+#define OF_TASKS                                                  \
+	(HEREDITY | TRAIT(INHERIT_STAT) | TRAIT(ENABLE_ON_EXEC) | \
+	 TRAIT(REMOVE_ON_EXEC))
+#define SIDE_BAND (TRAIT(TASK) | TRAIT(COMM) | TRAIT(MMAP) | TRAIT(MMAP2))
+
 /* For a refusal whose errno is not documented. */
 #define ANY_ERROR 4096
 

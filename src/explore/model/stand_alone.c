@@ -22,10 +22,10 @@ static const char *const calls[NR_OPS] = {
 	[OP_DISABLE] = "ioctl(fd[$e], PERF_EVENT_IOC_DISABLE, $G)",
 	[OP_RESET] = "ioctl(fd[$e], PERF_EVENT_IOC_RESET, $G)",
 	[OP_REFRESH] = "ioctl(fd[$e], PERF_EVENT_IOC_REFRESH, $h)",
-	[OP_PERIOD] = "ioctl(fd[$e], PERF_EVENT_IOC_PERIOD, &(__u64){ $p })",
+	[OP_PERIOD] = "ioctl(fd[$e], PERF_EVENT_IOC_PERIOD, &(__u64){ $V })",
 	[OP_FILTER] = "ioctl(fd[$e], PERF_EVENT_IOC_SET_FILTER, \"count & 1\")",
 	[OP_MODIFY] = "modify($e, WATCHED_WORD($W), $D, $P)",
-	[OP_SET_BPF] = "ioctl(fd[$e], PERF_EVENT_IOC_SET_BPF, -1)",
+	[OP_SET_BPF] = "ioctl(fd[$e], PERF_EVENT_IOC_SET_BPF, $B)",
 	[OP_QUERY_BPF] =
 		"ioctl(fd[$e], PERF_EVENT_IOC_QUERY_BPF, (__u32[2]){ 0 })",
 	[OP_ENABLE_ALL] = "prctl(PR_TASK_PERF_EVENTS_ENABLE, 0, 0, 0, 0)",
@@ -56,7 +56,8 @@ static const char *const works[NR_COUNTED] = {
 	[COUNTS_FAULTS] = "FAULT",	[COUNTS_TRACEPOINT] = "WRITE",
 	[COUNTS_TEST_PMU] = "PMU_WORK", [COUNTS_UPROBE] = "CALL",
 	[COUNTS_WORD0] = "STORE0",	[COUNTS_WORD1] = "STORE1",
-	[COUNTS_WORD2] = "STORE2",
+	[COUNTS_WORD2] = "STORE2",	[COUNTS_UPROBE_PMU] = "CALL",
+	[COUNTS_KPROBE_PMU] = "UMASK",
 };
 
 static void print_index(struct strbuf *out, const char *array, int index)
@@ -92,7 +93,16 @@ static void print_field(const struct model *model, const struct step *step,
 		strbuf_addf(out, "%d",
 			    max(model->events[step->event].made.period, 0));
 	else if (letter == 'S')
-		strbuf_addf(out, "%s", works[step->counted]);
+		strbuf_addf(out, "%s%s", step->flags ? "KERNEL_" : "",
+			    works[step->counted]);
+	else if (letter == 'V')
+		strbuf_addf(out, "%lld",
+			    missized ? TOO_FREQUENT : max(step->period, 0));
+	else if (letter == 'B' && step->flags)
+		strbuf_addf(out, "dropper(BPF_PROG_TYPE_%s)",
+			    is_probe(model->events[step->event].made.counted) ?
+				    "KPROBE" :
+				    "PERF_EVENT");
 	else
 		print_index(out, "fd", step->into);
 }
@@ -179,6 +189,10 @@ static void print_steps(const struct sequence *sequence, struct strbuf *out)
 		strbuf_addf(out, "%s;\n", must ? ")" : "");
 		if (must && step->op == OP_OPEN && step->flags & TRAIT(ASYNC))
 			strbuf_addf(out, "\task_for_signals(%d);\n",
+				    step->event);
+		if (must && opens_cpu_wide(step) &&
+		    step->counted == COUNTS_TRACEPOINT)
+			strbuf_addf(out, "\tignore_strangers(%d);\n",
 				    step->event);
 		model_assume(&model, step);
 		if (warms && step->op >= OP_FORK && step->op <= OP_EXEC)

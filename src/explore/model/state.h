@@ -51,7 +51,7 @@ struct model_task {
 	int cpu, cgroup;
 };
 
-/* The event as one task has it. A cgroup's event has only the first. */
+/* The event as one task has it. That of a cgroup or CPU has only the first. */
 struct copy {
 	bool exists;
 	enum truth on;
@@ -71,6 +71,7 @@ struct due {
 	u32 value_at;
 	struct range value;
 	u32 id_at; /* of the event's id in a reading, or 0 */
+	u32 chain_at; /* or 0 */
 };
 
 struct model_ring {
@@ -93,11 +94,13 @@ struct model_event {
 	int ring; /* the event whose mapping it writes to, or NONE */
 	struct copy copies[TASKS_MAX];
 	struct range count; /* since @count_read */
-	struct range lost, signals, hangups;
+	struct range lost, signals, hangups, traps;
+	s64 overflows; /* at most */
 	struct mark count_read, enabled_read, running_read;
 	enum truth grown[NR_TIMES]; /* since those were read */
 	int until_sample, limit;
 	bool erratic; /* those two are no longer known */
+	bool on_test_pmu; /* it is of that PMU, or was in a group with such */
 	struct model_ring mapping;
 };
 
@@ -108,7 +111,7 @@ struct model {
 	u32 moment;
 	int spinner; /* or NONE */
 	bool cgroup_running; /* while an event of one was turned on or off */
-	bool probe_deferred; /* some uprobe has had enable_on_exec */
+	u64 of_uprobes; /* the traits that one gives to all that share its probe */
 	struct model_task tasks[TASKS_MAX];
 	struct model_event events[EVENTS_MAX];
 };
@@ -137,7 +140,7 @@ static inline bool has(const struct model_event *event, u64 traits)
 
 static inline bool is_held_by(const struct model_event *event, int task)
 {
-	return !has(event, TRAIT(CGROUP)) && event->copies[task].exists;
+	return event->made.task != NONE && event->copies[task].exists;
 }
 
 static inline bool holds_task(const struct model_event *event)

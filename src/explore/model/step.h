@@ -38,7 +38,13 @@ enum ability {
 	CAN_SIGNAL = 1 << 8,
 	CAN_TIME = 1 << 9,
 	CAN_USE_TEST_PMU = 1 << 10,
-	ALL_ABILITIES = (1 << 11) - 1,
+	CAN_SEE_KERNEL = 1 << 11,
+	CAN_SEE_CPUS = 1 << 12,
+	CAN_PROBE_KERNEL = 1 << 13,
+	CAN_LOAD_BPF = 1 << 14,
+	CAN_TRAP = 1 << 15,
+	CAN_UNWIND = 1 << 16,
+	ALL_ABILITIES = (1 << 17) - 1,
 };
 
 enum op {
@@ -91,6 +97,8 @@ enum counted {
 	/* From here on, they can also be sampled. */
 	COUNTS_TRACEPOINT,
 	COUNTS_UPROBE,
+	COUNTS_UPROBE_PMU,
+	COUNTS_KPROBE_PMU,
 	COUNTS_WORD0,
 	COUNTS_WORD1,
 	COUNTS_WORD2,
@@ -123,17 +131,26 @@ enum trait {
 	T_SAMPLE_READ,
 	T_SAMPLE_MORE,
 	T_ASYNC,
+	T_KERNEL,
+	T_FREQ,
+	T_BACKWARD,
+	T_CALLCHAIN,
+	T_SIGTRAP,
+	T_SCARCE,
 	T_WHOLE_GROUP,
 	T_MISSIZED,
+	T_DROPS,
 	/* The model adds the others, as the steps are taken. */
 	T_ON_CPU,
 	T_CGROUP,
+	T_CPU_WIDE,
 	T_SAMPLING,
 	T_LONG_PERIOD,
 	T_GROUPED,
 	T_JOINED_LATE,
 	T_MOVED,
 	T_ORPHANED,
+	T_CONTENDED,
 	T_COPIED,
 	T_SWAPPABLE,
 	T_SWAPS_STATS,
@@ -144,6 +161,7 @@ enum trait {
 	T_JOINED_RUNNING,
 	T_CGROUP_RUNNING,
 	T_PROBE_DEFERRED,
+	T_PROGRAM_COPIED,
 	T_RESET,
 	T_RESET_AFTER_EXIT,
 	T_LIMITED,
@@ -224,6 +242,22 @@ unsigned int sequence_abilities(const struct sequence *sequence);
 static inline bool is_watchpoint(int counted)
 {
 	return counted >= COUNTS_WORD0;
+}
+
+static inline bool is_uprobe(int counted)
+{
+	return counted == COUNTS_UPROBE || counted == COUNTS_UPROBE_PMU;
+}
+
+static inline bool is_probe(int counted)
+{
+	return is_uprobe(counted) || counted == COUNTS_KPROBE_PMU;
+}
+
+static inline bool opens_cpu_wide(const struct step *step)
+{
+	return step->op == OP_OPEN && step->task == NONE &&
+	       step->cgroup == NONE;
 }
 
 #endif

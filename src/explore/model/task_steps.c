@@ -16,6 +16,8 @@ static int copy_for(const struct model *model, const struct model_event *event,
 {
 	const int cgroup = event->made.cgroup;
 
+	if (has(event, TRAIT(CPU_WIDE)))
+		return 0;
 	if (cgroup == NONE)
 		return event->copies[task].exists ? task : NONE;
 	if (cgroup == CGROUP_TOP || cgroup == model->tasks[task].cgroup)
@@ -41,11 +43,42 @@ static bool shares_cpu(const struct model *model,
 	       event->made.cpu == model->tasks[task].cpu;
 }
 
-static enum truth counts_for(const struct model *model,
+static enum truth is_on_here(const struct model *model,
 			     const struct model_event *event, int task)
 {
 	return shares_cpu(model, event, task) ? is_on_for(model, event, task) :
 						NO;
+}
+
+static bool is_pinned(const struct model *model,
+		      const struct model_event *event)
+{
+	return has(&model->events[event->leader], TRAIT(PINNED));
+}
+
+static bool takes_turns(const struct model *model,
+			const struct model_event *event)
+{
+	return has(event, TRAIT(CONTENDED)) && !is_pinned(model, event);
+}
+
+/* A pinned group keeps the scarce counter from any other that wants it. */
+static enum truth counts_for(const struct model *model,
+			     const struct model_event *event, int task)
+{
+	bool wanted = false, taken = false;
+
+	if (!takes_turns(model, event))
+		return is_on_here(model, event, task);
+	for_each_open(other, model) {
+		if (!has(other, TRAIT(SCARCE)) ||
+		    is_on_here(model, other, task) != YES)
+			continue;
+		wanted |= other->leader == event->leader;
+		taken |= is_pinned(model, other);
+	}
+	return wanted && taken ? NO :
+				 both(is_on_here(model, event, task), MAYBE);
 }
 
 static void add_count(const struct model *model, struct model_event *event,
@@ -62,6 +95,24 @@ static void grow(struct model_event *event, enum time_kind time,
 	event->grown[time] = either(event->grown[time], sure);
 }
 
+static void run_for(const struct model *model, struct model_event *event,
+		    int task, enum truth sure)
+{
+	const int counted = event->made.counted;
+
+	if (takes_turns(model, event)) {
+		sure = MAYBE;
+		grow(event, TIME_KEPT_OFF, MAYBE);
+	}
+	grow(event, TIME_RUNNING, sure);
+	if (counted == COUNTS_TASK_CLOCK || counted == COUNTS_CPU_CLOCK)
+		add_count(model, event, task, at_least(1), sure);
+	/* The kernel and strangers take page faults whenever they please. */
+	if (counted == COUNTS_FAULTS &&
+	    has(event, TRAIT(KERNEL) | TRAIT(CPU_WIDE)))
+		add_count(model, event, task, at_least(0), MAYBE);
+}
+
 static void spend_time(struct model *model, int task, enum truth runs)
 {
 	/* A coarse clock may stand still meanwhile. */
@@ -69,19 +120,19 @@ static void spend_time(struct model *model, int task, enum truth runs)
 	for_each_open(event, model) {
 		const enum truth sure =
 			both(runs, is_on_for(model, event, task));
-		const bool here = shares_cpu(model, event, task);
-		const int counted = event->made.counted;
+		const bool here = shares_cpu(model, event, task) ||
+				  has(event, TRAIT(CPU_WIDE));
 
 		/* A cgroup has a time of its own on each CPU. */
 		if (sure == NO || (!here && has(event, TRAIT(CGROUP))))
 			continue;
 		grow(event, TIME_ENABLED, sure);
-		grow(event, here ? TIME_RUNNING : TIME_KEPT_OFF, sure);
-		if (!here)
+		if (here) {
+			run_for(model, event, task, sure);
+		} else {
+			grow(event, TIME_KEPT_OFF, sure);
 			event->traits |= TRAIT(ELSEWHERE);
-		else if (counted == COUNTS_TASK_CLOCK ||
-			 counted == COUNTS_CPU_CLOCK)
-			add_count(model, event, task, at_least(1), sure);
+		}
 	}
 }
 
@@ -94,13 +145,15 @@ void time_passes(struct model *model)
 	}
 }
 
-static enum truth sees_user(const struct model *model,
-			    const struct model_event *event, int task)
+static enum truth sees(const struct model *model,
+		       const struct model_event *event, int task,
+		       bool in_kernel)
 {
-	if (has(event, TRAIT(EXCLUDE_USER)))
+	if (in_kernel ? !has(event, TRAIT(KERNEL)) :
+			has(event, TRAIT(EXCLUDE_USER)))
 		return NO;
 	/* Linux leaves it to the exec to place such a probe. */
-	if (event->made.counted == COUNTS_UPROBE &&
+	if (is_uprobe(event->made.counted) &&
 	    has(event, TRAIT(ENABLE_ON_EXEC)) && !event->copies[task].executed)
 		return both(counts_for(model, event, task), MAYBE);
 	return counts_for(model, event, task);
@@ -111,7 +164,7 @@ static void take_stray_faults(struct model *model, int task)
 {
 	for_each_open(event, model) {
 		if (event->made.counted == COUNTS_FAULTS &&
-		    sees_user(model, event, task))
+		    sees(model, event, task, false))
 			add_count(model, event, task, at_least(0), MAYBE);
 	}
 }
@@ -166,6 +219,10 @@ static void write_sample(struct model *model, struct model_event *event,
 	if (has(event, TRAIT(SAMPLE_READ)))
 		add_reading(model, event, &sample, sample.size,
 			    event->count_read.set ? at_least(0) : event->count);
+	if (has(event, TRAIT(CALLCHAIN))) {
+		sample.chain_at = sample.size;
+		sample.size += CHAIN_WORDS * sizeof(u64);
+	}
 	if (has(event, TRAIT(SAMPLE_MORE)))
 		sample.size += MORE_WORDS * sizeof(u64);
 	output_record(model, event, sample, sure);
@@ -199,22 +256,55 @@ static void spend_limit(const struct model *model, struct model_event *event,
 	}
 }
 
-/* Raises @overflowed for each event. The filter is "count & 1". */
+/* A probe's program drops its hits for all the events that share the probe. */
+static bool is_dropped(const struct model *model,
+		       const struct model_event *event)
+{
+	for_each_open(other, model) {
+		if (has(other, TRAIT(DROPS)) &&
+		    (other == event ?
+			     is_probe(event->made.counted) :
+			     event->made.counted == COUNTS_UPROBE &&
+				     other->made.counted == COUNTS_UPROBE))
+			return true;
+	}
+	return false;
+}
+
+/* The filter is "count & 1". */
+static enum truth takes_hit(const struct model *model,
+			    const struct model_event *event,
+			    const struct step *work, int nth)
+{
+	const int counted = event->made.counted;
+
+	if ((counted != work->counted &&
+	     !(is_uprobe(counted) && is_uprobe(work->counted))) ||
+	    (has(event, TRAIT(FILTERED)) && !(nth & 1)) ||
+	    is_dropped(model, event))
+		return NO;
+	return sees(model, event, work->task,
+		    work->flags || counted == COUNTS_KPROBE_PMU);
+}
+
+/* Raises @overflowed for each event. */
 static void hit(struct model *model, const struct step *step, int nth,
 		enum truth overflowed[EVENTS_MAX])
 {
 	enum truth overflows[EVENTS_MAX] = {};
+	int traps = 0;
 
 	model->moment++;
 	for_each_open(event, model) {
-		const enum truth sure = sees_user(model, event, step->task);
+		const enum truth sure = takes_hit(model, event, step, nth);
+		enum truth *overflow = &overflows[number_of(event)];
 
-		if (sure == NO || event->made.counted != step->counted ||
-		    (has(event, TRAIT(FILTERED)) && !(nth & 1)))
+		if (sure == NO)
 			continue;
 		add_count(model, event, step->task, exactly(1), sure);
-		if (has(event, TRAIT(SAMPLING)))
-			overflows[number_of(event)] = ends_period(event, sure);
+		if (has(event, TRAIT(SAMPLING)) && !has(event, TRAIT(DROPS)))
+			*overflow = ends_period(event, sure);
+		traps += *overflow != NO && has(event, TRAIT(SIGTRAP));
 	}
 	for_each_open(event, model) {
 		const int nr = number_of(event);
@@ -222,7 +312,11 @@ static void hit(struct model *model, const struct step *step, int nth,
 		if (overflows[nr] == NO)
 			continue;
 		write_sample(model, event, step->task, overflows[nr]);
+		event->overflows++;
 		range_add(&event->signals, exactly(1), MAYBE);
+		/* A task can have only one SIGTRAP pending. */
+		range_add(&event->traps, exactly(1),
+			  traps > 1 ? MAYBE : overflows[nr]);
 		spend_limit(model, event, step->task);
 		overflowed[nr] = either(overflowed[nr], overflows[nr]);
 	}

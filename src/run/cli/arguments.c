@@ -38,6 +38,7 @@ enum {
 	OPT_MARK_KERNEL_LOG,
 	OPT_MERGE,
 	OPT_PERF,
+	OPT_RACE,
 	OPT_RECORD_CTL,
 	OPT_REPLAY,
 	OPT_REQUIRE,
@@ -84,6 +85,7 @@ static const struct option long_options[] = {
 	{ "objdump", required_argument, NULL, OPT_IGNORED },
 	{ "parallel", no_argument, NULL, 'p' },
 	{ "perf", required_argument, NULL, OPT_PERF },
+	{ "race", no_argument, NULL, OPT_RACE },
 	{ "record-ctl", required_argument, NULL, OPT_RECORD_CTL },
 	{ "replay", required_argument, NULL, OPT_REPLAY },
 	{ "require", required_argument, NULL, OPT_REQUIRE },
@@ -209,6 +211,9 @@ static void take_flag(struct options *options, int key)
 	case OPT_TRAILING_LOGS:
 		options->report.trailing_logs = true;
 		break;
+	case OPT_RACE:
+		options->race = true;
+		break;
 	case OPT_DISPOSABLE:
 		options->disposable = true;
 		break;
@@ -324,7 +329,8 @@ static void note_for_rerun(struct options *options, int key, const char *value)
 	static const int keys[] = {
 		't',	      OPT_ATTEMPTS,   OPT_BPF_PROFILE,
 		OPT_BUILTINS, OPT_DISPOSABLE, OPT_FAIL_FLAKY,
-		OPT_PERF,     OPT_REQUIRE,    OPT_SCRIPTS
+		OPT_PERF,     OPT_RACE,	      OPT_REQUIRE,
+		OPT_SCRIPTS
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {

@@ -41,6 +41,11 @@ static bool take_exploring(struct options *options)
 
 	if (options->seeded && !options->explore_ns)
 		return complain("--seed needs --explore");
+	if (options->race && !options->explore_ns && !options->replay)
+		return complain("--race needs --explore or --replay");
+	if (options->race && !options->disposable)
+		return complain(
+			"--race can crash the kernel, and so needs --disposable");
 	if (!options->explore_ns && !options->replay)
 		return true;
 	if (!&explorer)

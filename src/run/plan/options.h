@@ -52,6 +52,7 @@ struct options {
 	u64 explore_ns;
 	u64 seed;
 	bool seeded;
+	bool race;
 	const char *baseline;
 	const char *html;
 	const char *replay;
