@@ -93,6 +93,9 @@ class Build:
                 text = (f"{text[:start]} void log_option(const struct option *); log_option(opt);{text[start:]}"
                         + (HERE / "hooks.inc").read_text("utf-8"))
             put(self.home / "linux/tools" / file, text)
+        # attr.sh expects the size of the kernel's attr, but perf's copy of that header is older.
+        for path in (self.source / "tests/shell/attr").iterdir():
+            put(path, path.read_text("utf-8").replace("\nsize=176\n", "\nsize=144\n"))
         say(f"building in {self.home}")
         (self.home / "out").mkdir(exist_ok=True)
         with open(self.home / "build.log", "wb") as log:

@@ -10,6 +10,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from common import put
 from lab.host import TOP, Error, say
 from measured import Build, Line
 
@@ -17,12 +18,10 @@ SERIES = "7.3"
 SCRIPT_SECONDS = 600
 PASSED, FAILED, SKIPPED, KNOWN = "Success", "Failed", "Skipped", "known failure"
 # These add probes, use ftrace or KVM, write a sysctl, or hide system calls from other tracers;
-# or want 4 CPUs.
-IN_GUEST = re.compile(r"attr|ftrace|kvm|trace_.*|.*probe.*|lock_contention")
+# or want 4 CPUs, or /proc/schedstat.
+IN_GUEST = re.compile(r"attr|ftrace|kvm|trace_.*|.*probe.*|lock_contention|perf_sched_stats")
 # What those need beyond busybox.
 GUEST_PROGRAMS = "bash python3 perl awk grep sed head tail tac mktemp sleep ls cat mv echo nm ping timeout".split()
-# The first that writes a jitdump. Without it in PATH, one script skips.
-JIT_PYTHON = "python3.13"
 
 
 @dataclass(frozen=True)
@@ -72,13 +71,24 @@ class Bench:
                             stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         return results_in(perf)
 
-    def on_host(self, perf: Path, *arguments: str | Path) -> Results:
+    def on_host(self, perf: Path, *arguments: str | Path, **variables: str) -> Results:
         mount = 'mount -t bpf none /sys/fs/bpf; exec "$@"'
         return self.call(perf, [TOP / "tools/measure/isolate", "sh", "-c", mount, "sh", self.runner,
                                 "--perf", perf, "--json", perf.with_suffix(".json"), "--known", *arguments],
                          HOME=str(perf.with_suffix(".work")), PYTHONPATH=f"{self.build.home}/out/python",
-                         PYTHONDONTWRITEBYTECODE="1",
-                         PYTHON=shutil.which(JIT_PYTHON) or "" if "script.jitdump-python" in arguments else "")
+                         PYTHONDONTWRITEBYTECODE="1", **variables)
+
+    def setting(self, script: str) -> dict[str, str]:
+        """The environment without which a script skips or fails on a machine with no PMU."""
+        sysfs = self.build.home / "sys"
+        for name, text in {"type": "1", "format/event": "config:0-7", "events/slips": "event=2,period=777"}.items():
+            put(sysfs / "bus/event_source/devices/box" / name, f"{text}\n")
+        if not (sysfs / "devices").exists():
+            (sysfs / "devices").symlink_to("/sys/devices")
+        return {"jitdump-python": {"PYTHON": shutil.which("python3.13") or ""},
+                "record_weak_term": {"SYSFS_PATH": str(sysfs)},
+                # A model that perf has no tables for leaves the metrics that all CPUs share.
+                "stat_all_metricgroups": {"PERF_CPUID": "Unknown-0-0-0"}}.get(script, {})
 
     def in_guest(self, perf: Path, *arguments: str) -> Results:
         """The guest goes on from the host's counts."""
@@ -107,7 +117,8 @@ class Bench:
             with self.build.instance() as perf:
                 case = f"script.{name}"
                 results = (self.in_guest(perf, case) if IN_GUEST.fullmatch(name) else
-                           self.on_host(perf, "-vv", "--scripts", self.shell, "-t", str(SCRIPT_SECONDS), case))
+                           self.on_host(perf, "-vv", "--scripts", self.shell, "-t", str(SCRIPT_SECONDS), case,
+                                        **self.setting(name)))
                 shutil.copy(perf.with_suffix(".log"), saved.with_suffix(".log"))
                 saved.write_text(json.dumps([vars(results[case]), sorted(self.build.counts(perf).ran)]))
         result, lines = json.loads(saved.read_bytes())
