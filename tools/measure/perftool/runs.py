@@ -17,9 +17,9 @@ from measured import Build, Line
 SERIES = "7.3"
 SCRIPT_SECONDS = 600
 PASSED, FAILED, SKIPPED, KNOWN = "Success", "Failed", "Skipped", "known failure"
-# These add probes, use ftrace or KVM, write a sysctl, or hide system calls from other tracers;
+# These add kernel probes, use ftrace or KVM, write a sysctl, or hide system calls from other tracers;
 # or want 4 CPUs, or /proc/schedstat.
-IN_GUEST = re.compile(r"attr|ftrace|kvm|trace_.*|.*probe.*|lock_contention|perf_sched_stats")
+IN_GUEST = re.compile(r"attr|ftrace|kvm|trace_.*|(?!test_uprobe).*probe.*|lock_contention|perf_sched_stats")
 # What those need beyond busybox.
 GUEST_PROGRAMS = "bash python3 perl awk grep sed head tail tac mktemp sleep ls cat mv echo nm ping timeout".split()
 
@@ -85,10 +85,11 @@ class Bench:
             put(sysfs / "bus/event_source/devices/box" / name, f"{text}\n")
         if not (sysfs / "devices").exists():
             (sysfs / "devices").symlink_to("/sys/devices")
+        # A model that perf has no tables for leaves the metrics that all CPUs share.
+        common = {"PERF_CPUID": "Unknown-0-0-0"}
         return {"jitdump-python": {"PYTHON": shutil.which("python3.13") or ""},
                 "record_weak_term": {"SYSFS_PATH": str(sysfs)},
-                # A model that perf has no tables for leaves the metrics that all CPUs share.
-                "stat_all_metricgroups": {"PERF_CPUID": "Unknown-0-0-0"}}.get(script, {})
+                "stat_all_metricgroups": common, "stat_all_metrics": common}.get(script, {})
 
     def in_guest(self, perf: Path, *arguments: str) -> Results:
         """The guest goes on from the host's counts."""
