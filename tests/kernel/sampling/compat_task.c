@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "arch/arch.h"
-#include "case/core.h"
+#include "kernel/sampling/rig.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
 
@@ -96,7 +96,7 @@ static void probe_narrow_tasks(void)
 	MUST(child);
 }
 
-static const struct need need_narrow_tasks = {
+const struct need need_narrow_tasks = {
 	.name = "narrow_tasks",
 	.summary = "32-bit programs",
 	.remedy =
