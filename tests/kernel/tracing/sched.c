@@ -7,10 +7,13 @@
 
 #include "case/core.h"
 #include "observe/cpus.h"
+#include "subject/bpf/watch.h"
 #include "subject/environment.h"
 #include "subject/trace/hits.h"
 #include "util/clock.h"
 #include "workloads/switching.h"
+
+#include "flock_calls.skel.h"
 
 #define ROUNDS 5
 #define BURN_NS (5 * NSEC_PER_MSEC)
@@ -226,7 +229,7 @@ static struct capture *capture_in_sleeper(bool as_member)
 		EXPECT_EQ(count_of(others[cpu]), 0);
 	for (size_t i = 0; i < capture->nr_rings; i++)
 		counted += count_of(capture_event(capture, i));
-	EXPECT_EQ(counted, ROUNDS);
+	XFAIL("woken-bpf", EXPECT_EQ(counted, ROUNDS));
 	return capture;
 }
 
@@ -244,6 +247,19 @@ static void test_woken_samples(void)
 	in_sleeper = capture_samples(capture_in_sleeper(false));
 	XFAIL("woken-samples", ASSERT_EQ(in_sleeper.nr, ROUNDS));
 	EXPECT_EQ(records_of_thread(in_sleeper, gettid()).nr, ROUNDS);
+}
+
+static void test_woken_beside_bpf(void)
+{
+	struct perf_event_attr attr =
+		tracepoint_id_attr(tracepoint(WAKING_TRACEPOINT)->id);
+	struct flock_calls_bpf *bpf = BPF_OPEN(flock_calls);
+
+	capture_in_sleeper(false);
+	attr.disabled = 1;
+	BPF_LOAD(bpf);
+	MUST(try_set_bpf(open_event(&attr, on_task(0)), bpf->progs.do_nothing));
+	capture_in_sleeper(false);
 }
 
 static void test_user_only(void)
@@ -291,6 +307,11 @@ static const struct test_case cases[] = {
 	CASE(6, user_only, "exclude_kernel leaves out each switch",
 	     NEEDS(&need_tracepoints), .tracepoints = SWITCH_TRACEPOINT,
 	     .faults = "attr:exclude_kernel", .features = "attr"),
+	CASE(7, woken_beside_bpf,
+	     "BPF that keeps a wake-up keeps it for the sleeper",
+	     NEEDS(&need_disposable, &need_tracepoints, &need_proc, &need_bpf),
+	     .tracepoints = WAKING_TRACEPOINT " " WRITE_TRACEPOINT,
+	     .exclusive = true, .faults = "count:double", .features = "bpf"),
 };
 
 SUITE(7, sched, "Trace the scheduler", cases,
