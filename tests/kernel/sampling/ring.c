@@ -53,9 +53,12 @@ static void test_control_page(void)
 	EXPECT_EQ(control->data_tail, 0);
 }
 
+DIMENSION(counted, CHOICE(PERF_COUNT_SW_PAGE_FAULTS_MIN),
+	  CHOICE(PERF_COUNT_SW_TASK_CLOCK), CHOICE(PERF_COUNT_SW_CPU_CLOCK));
+
 static void test_published_count(void)
 {
-	struct perf_event_attr attr = fault_counter_attr();
+	struct perf_event_attr attr = software_attr(setting_of(&counted));
 	struct workload *task = workload_new();
 	const volatile struct perf_event_mmap_page *control;
 	const struct event *event;
@@ -77,7 +80,9 @@ static void test_published_count(void)
 	EXPECT_GT(control->lock, sequence);
 	EXPECT_EQ(control->lock & 1, 0);
 	EXPECT_EQ(control->index, 0);
-	EXPECT_EQ(control->offset, PAGES);
+	EXPECT_BETWEEN(control->offset,
+		       max(before.members[0].value, (u64)PAGES),
+		       count_of(event));
 	EXPECT_BETWEEN(control->time_enabled, before.time_enabled,
 		       reading_of(event).time_enabled);
 	EXPECT_BETWEEN(control->time_running, before.time_running,
@@ -246,6 +251,40 @@ static void test_overwrite(void)
 		ASSERT_EQ(slots[i % nr_slots].addr, first + i * PAGE);
 }
 
+DIMENSION(backward, CHOICE(false), CHOICE(true));
+/* Of a record, beyond the size of its ring. */
+DIMENSION(excess, CHOICE(-1024), CHOICE(-8), CHOICE(0), CHOICE(8),
+	  CHOICE(4160));
+
+/* A record is written only if room remains after it, and after its LOST. */
+static void test_room(void)
+{
+	const long size = min((long)PAGE + setting_of(&excess), 65528L);
+	const long way = setting_of(&backward) ? -1 : 1;
+	struct perf_event_attr attr = fault_counter_attr();
+	struct workload *task = workload_thread(workload_new());
+	volatile struct perf_event_mmap_page *page;
+	long need = size;
+
+	attr.sample_period = 1;
+	attr.sample_type = PERF_SAMPLE_STACK_USER;
+	attr.sample_stack_user = size - 3 * sizeof(u64);
+	attr.write_backward = way < 0;
+	page = (void *)(uintptr_t)MUST(
+		map_by_hand(open_event(&attr, on_task(task->tid)), 1,
+			    PROT_READ | PROT_WRITE, MAP_SHARED));
+	for (int i = 0; i < 8; i++) {
+		const long room = min(need + 8 * (1 - i % 3), (long)PAGE);
+		const u64 head = page->data_head;
+
+		page->data_tail = head - way * ((long)PAGE - room);
+		touch(task, 1);
+		ASSERT_EQ(way * (long)(page->data_head - head),
+			  room > need ? need : 0);
+		need = size + (room > need ? 0 : 3 * sizeof(u64));
+	}
+}
+
 static void test_bad_mappings(void)
 {
 	const int writable = PROT_READ | PROT_WRITE;
@@ -266,12 +305,15 @@ static void test_bad_mappings(void)
 	EXPECT_ERRNO(map_by_hand(event, 2, writable, MAP_SHARED), EINVAL);
 }
 
-/* This clears POLLIN. */
+/* This asks for every bit, and clears POLLIN. */
 static int poll_now(const struct event *event)
 {
-	struct pollfd state = { .fd = event->fd, .events = POLLIN };
+	struct pollfd state = { .fd = event->fd, .events = 0x3ff };
 
 	MUST_SYS(poll(&state, 1, 0));
+	/* Older kernels lack this twin of POLLIN. */
+	if (state.revents & POLLIN && !has_feature(FEATURE_INHERITED_READ))
+		return state.revents | POLLRDNORM;
 	return state.revents;
 }
 
@@ -282,7 +324,8 @@ static void expect_wakeup(const struct event *event, struct workload *task,
 	touch(task, nr - 1);
 	EXPECT_EQ(poll_now(event), 0);
 	touch(task, 1);
-	EXPECT_EQ(poll_now(event), POLLIN);
+	EXPECT_EQ(poll_now(event), POLLIN | POLLRDNORM);
+	EXPECT_EQ(poll_now(event), 0);
 }
 
 static const struct event *open_with_ring(const struct perf_event_attr *attr,
@@ -310,6 +353,7 @@ static void test_watermark(void)
 	const struct event *event;
 
 	attr.watermark = 1;
+	attr.write_backward = setting_of(&backward);
 	attr.wakeup_watermark = WAKE_EVERY * TOUCH_SAMPLE_SIZE - 1;
 	event = open_with_ring(&attr, task);
 	for (int i = 0; i < LAPS; i++)
@@ -363,14 +407,16 @@ static void test_hang_up(void)
 	child = workload_fork(parent);
 	MUST(workload_do(child, outlive_parent, 0));
 	workload_exit(parent);
-	EXPECT_EQ(poll_now(event) & POLLHUP, 0);
+	EXPECT_EQ(poll_now(event), 0);
+	/* One with no ring has nothing to wait for. */
+	EXPECT_EQ(poll_now(open_event(&attr, on_task(0))), POLLHUP);
 
 	touch(child, 1);
 	enable_event(event);
 	first = touch(child, PAGES);
 	disable_event(event);
 	workload_exit(child);
-	EXPECT_EQ(poll_now(event) & POLLHUP, POLLHUP);
+	EXPECT_EQ(poll_now(event), POLLHUP);
 	expect_pages(capture_samples(capture), PAGES, first, 1);
 }
 
@@ -450,7 +496,7 @@ static const struct test_case cases[] = {
 	CASE(1, control_page, "The control page describes the ring",
 	     NEEDS(&need_perf_events), .faults = "period:double"),
 	CASE(2, published_count, "The control page holds the count and times",
-	     NEEDS(&need_perf_events),
+	     NEEDS(&need_perf_events), ACROSS(&counted),
 	     .faults = "attr:config=DUMMY read:time_enabled read:time_running",
 	     .features = "counting time"),
 	CASE(3, wrap, "Records stay whole and in order as the ring wraps",
@@ -472,7 +518,7 @@ static const struct test_case cases[] = {
 	CASE(9, wakeup_events, "A ring is readable after each wakeup_events",
 	     NEEDS(&need_perf_events), .faults = "attr:wakeup_events poll:IN"),
 	CASE(10, watermark, "A ring is readable past each watermark",
-	     NEEDS(&need_perf_events),
+	     NEEDS(&need_perf_events), ACROSS(&backward),
 	     .faults = "attr:watermark attr:wakeup_events"),
 	CASE(11, half_full, "By default a ring is readable when half full",
 	     NEEDS(&need_perf_events),
@@ -491,6 +537,9 @@ static const struct test_case cases[] = {
 	     .faults = "drop:THROTTLE drop:UNTHROTTLE alter:throttle.id "
 		       "alter:throttle.stream_id alter:THROTTLE.throttle.time",
 	     .features = "throttle"),
+	CASE(16, room, "A record is written only if it fits the ring's room",
+	     NEEDS(&need_perf_events), ACROSS(&backward, &excess),
+	     .faults = "attr:write_backward"),
 };
 
 SUITE(13, ring, "Read the ring buffer", cases,

@@ -153,6 +153,7 @@ static void expect_one_record(enum action what, struct capture *capture,
 			      struct workload *task)
 {
 	const size_t before = capture_records(capture).nr;
+	const u64 start = kernel_clock_ns(CLOCK_MONOTONIC_RAW);
 	const struct workload *named = do_action(what, task);
 	const struct records all = capture_records(capture);
 
@@ -161,6 +162,13 @@ static void expect_one_record(enum action what, struct capture *capture,
 	EXPECT_EQ(all.at[before]->pid, named->pid);
 	EXPECT_EQ(all.at[before]->tid, named->tid);
 	EXPECT_EQ(all.at[before]->current_tid, task->tid);
+	EXPECT_EQ(all.at[before]->current_pid, task->pid);
+	EXPECT_BETWEEN(all.at[before]->time, start,
+		       kernel_clock_ns(CLOCK_MONOTONIC_RAW));
+	/* Only a mapping has a mode, and only an exec this mark. */
+	if (what < MAPS_CODE || what > MAPS_PROGRAM)
+		EXPECT_EQ(all.at[before]->misc,
+			  what == EXECUTES ? PERF_RECORD_MISC_COMM_EXEC : 0);
 }
 
 static void expect_one_for_target(enum action what)

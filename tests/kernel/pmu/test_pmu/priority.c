@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The order in which pinned, flexible and exclusive events get counters. */
+#include <poll.h>
+
 #include "kernel/pmu/test_pmu/bench.h"
 #include "subject/environment.h"
+#include "subject/features.h"
 #include "subject/scene.h"
 
 /* From the highest down. */
@@ -178,9 +181,13 @@ static void test_pinned_error(void)
 	struct event *holder = bench_group(bench, pinned(plain_attr()), 3);
 	struct event *loser = bench_group(bench, pinned(plain_attr()), 2);
 	const struct event *member = bench->events[bench->nr - 1];
+	struct pollfd state = { .fd = loser->fd };
 
 	bench_start(bench);
 	expect_only(bench, holder, loser);
+	/* POLLERR came in 6.15. */
+	if (abi_reaches(ABI_6_19))
+		EXPECT(poll(&state, 1, 0) == 1 && state.revents == POLLERR);
 	enable_event(loser);
 	expect_only(bench, holder, loser);
 
