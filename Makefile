@@ -107,6 +107,7 @@ endif
 ## lint-test-pmu      build and lint it against Debian's 6.12 and 7.3
 ## check-test-pmu     run its cases in a guest; SERIES=6.12 picks the older
 ## check-debug        the same, on a kernel that it builds with KASAN and lockdep
+## check-race         explore with --race on that kernel, or IMAGE, for RACE_SECONDS
 ## guest-kernel       build a small kernel with the selftest's config
 ## check-config       prove that it can run every case that needs no hardware
 ## check-bisect       prove tools/bisect on a made-up history of a real kernel

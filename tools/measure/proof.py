@@ -55,8 +55,13 @@ def script_of(commands: list[tuple[str, str]], between: str) -> str:
 def try_kernel(options: Namespace, fixes: list[Fix], bugs: dict[str, dict[str, str]], home: Path) -> Iterator[str]:
     # Kbuild prefers a source among the objects to the tree's.
     sources = fixed_sources(options.tree, fixes, [fix for fix in all_fixes() if fix.kind == "kernel"])
-    if any(not name.endswith(".c") for name in sources):
-        raise Error("only fixes to C files can be proven here; build from make fixed-tree")
+    for header in [Path(name) for name in sources if name.endswith(".h")]:
+        if "include" in header.parts:
+            raise Error(f"a fix to {header} cannot be proven here; build from make fixed-tree")
+        # Only a source that is beside the fixed header includes that one.
+        users = {str(header.parent / it.name): it.read_text("utf-8")
+                 for it in (options.tree / header.parent).glob("*.c")}
+        sources = {name: text for name, text in users.items() if f'"{header.name}"' in text} | sources
     put(options.objects, sources)
     shutil.copy(build_kernel(options.tree, options.objects, [Path(it) for it in options.fragment]), home)
     shutil.copy(build_module(find_arch("x86_64"), options.objects, options.objects / "test-pmu"), home)
