@@ -80,6 +80,7 @@ struct perf *reporter(const char *options)
 	struct perf *report =
 		perf_command("report --stdio -n -t ; --no-children -g none");
 
+	report->without_kallsyms = true;
 	perf_add_words(report, options);
 	return report;
 }

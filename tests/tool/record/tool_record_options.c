@@ -11,6 +11,7 @@
 #include "subject/cgroup.h"
 #include "subject/environment.h"
 #include "tool/record/tool_record.h"
+#include "tool/report/table_rows.h"
 #include "tool/stat/places.h"
 #include "tool/stat/tool_stat.h"
 #include "util/clock.h"
@@ -26,7 +27,7 @@ static struct perf *brief(const char *options)
 
 static size_t samples_of(const char *file)
 {
-	return text_lines(perf_run("script -F tid -i %s", file)->out).nr;
+	return text_lines(output_of("script -F tid -i %s", file)).nr;
 }
 
 /* None of these may lose, repeat or misname a sample. Each is in two pairs. */
