@@ -21,6 +21,17 @@ static struct {
 	atomic_bool published;
 } * shared;
 
+#define IN_BITS(n)                                                        \
+	" s" #n "=" ARCH_FETCH_FIRST ":s" #n " u" #n "=" ARCH_FETCH_FIRST \
+	":u" #n
+
+/* None reads the task's memory, so they suit any function. */
+static const char *const fields[NR_UPROBE_KINDS] = {
+	[UPROBE_ENTRY] = "name=$comm" IN_BITS(8) IN_BITS(16) IN_BITS(32)
+		IN_BITS(64),
+	[UPROBE_RETURN] = "result=$retval",
+};
+
 /* By descriptor, since tracefs would split a path at its spaces. */
 static int define_point(const char *name, enum uprobe_kind kind,
 			const void *function)
@@ -34,21 +45,27 @@ static int define_point(const char *name, enum uprobe_kind kind,
 	fd = open(place.path, O_PATH | O_CLOEXEC);
 	if (fd < 0)
 		return -errno;
-	line = xasprintf("%c:%s /proc/self/fd/%d:%#llx\n",
+	line = xasprintf("%c:%s /proc/self/fd/%d:%#llx %s\n",
 			 kind == UPROBE_RETURN ? 'r' : 'p', name, fd,
-			 place.offset);
+			 place.offset, fields[kind]);
 	err = write_dynamic_events(line);
 	free(line);
 	close(fd);
 	return err;
 }
 
-int uprobes_define(const char *name, const struct test_case *test)
+bool lists_uprobes(const struct test_case *test, enum uprobe_kind kind)
+{
+	return test->uprobes &&
+	       (test->uprobe_kind == kind || test->uprobe_kind == UPROBE_BOTH);
+}
+
+int uprobes_define(const char *name, const struct test_case *test,
+		   enum uprobe_kind kind)
 {
 	for (const void *const *function = test->uprobes; *function;
 	     function++) {
-		const int err =
-			define_point(name, test->uprobe_kind, *function);
+		const int err = define_point(name, kind, *function);
 
 		/* Another row has listed it too. */
 		if (err && err != -EEXIST)
@@ -64,18 +81,19 @@ void shared_uprobes_init(void)
 
 void shared_uprobes_add(const struct test_case *test)
 {
-	struct undo *event;
+	for (size_t kind = 0; shared && kind < NR_UPROBE_KINDS; kind++) {
+		struct undo *event = &shared->events[kind];
 
-	if (!shared || !test->uprobes)
-		return;
-	event = &shared->events[test->uprobe_kind];
-	if (event->kind == UNDO_NONE) {
-		snprintf(event->text, sizeof(event->text),
-			 UNIQUE_NAME_FORMAT "/shared", unique_number());
-		event->kind = UNDO_DYNAMIC_EVENT;
+		if (!lists_uprobes(test, kind))
+			continue;
+		if (event->kind == UNDO_NONE) {
+			snprintf(event->text, sizeof(event->text),
+				 UNIQUE_NAME_FORMAT "/shared", unique_number());
+			event->kind = UNDO_DYNAMIC_EVENT;
+		}
+		if (uprobes_define(event->text, test, kind))
+			shared->broken[kind] = true;
 	}
-	if (uprobes_define(event->text, test))
-		shared->broken[test->uprobe_kind] = true;
 }
 
 void shared_uprobes_publish(void)

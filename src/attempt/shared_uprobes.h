@@ -9,8 +9,10 @@
 
 #include "attempt/table.h"
 
+bool lists_uprobes(const struct test_case *test, enum uprobe_kind kind);
 /* Adds the points of @test to the event "group/event". Returns 0 or -errno. */
-int uprobes_define(const char *name, const struct test_case *test);
+int uprobes_define(const char *name, const struct test_case *test,
+		   enum uprobe_kind kind);
 
 /* Call before forking any process that makes one of the calls below. */
 void shared_uprobes_init(void);

@@ -33,6 +33,7 @@ enum uprobe_kind {
 	UPROBE_ENTRY,
 	UPROBE_RETURN,
 	NR_UPROBE_KINDS,
+	UPROBE_BOTH = NR_UPROBE_KINDS,
 };
 
 struct test_case {
@@ -94,7 +95,7 @@ struct suite {
 #define ACROSS(...) \
 	.across = ((const struct dimension *const[]){ __VA_ARGS__, NULL })
 
-/* The functions that row_uprobe() probes, UPROBE_ENTRY or UPROBE_RETURN. */
+/* The functions that row_uprobe() probes, and an enum uprobe_kind. */
 #define UPROBES(kind, ...)     \
 	.uprobe_kind = (kind), \
 	.uprobes = ((const void *const[]){ __VA_ARGS__, NULL })

@@ -51,8 +51,10 @@ void warmup_hold_tracepoints(const struct test_case *test)
 	while ((name = strsep(&rest, " ")))
 		hold_tracepoint(name);
 	free(names);
-	if (test->uprobes)
-		hold_tracepoint(shared_uprobe(test->uprobe_kind));
+	for (size_t kind = 0; kind < NR_UPROBE_KINDS; kind++) {
+		if (lists_uprobes(test, kind))
+			hold_tracepoint(shared_uprobe(kind));
+	}
 }
 
 void warmup_release(void)

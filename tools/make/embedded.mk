@@ -5,3 +5,4 @@ $(call objects,src/run/plan/xfail_shipped.c): $(KNOWN_FAILURES)
 $(call objects,src/explore/model/stand_alone.c): src/explore/model/stand_alone.in
 $(call objects,src/results/html.c): src/results/html.in
 $(call objects,src/run/cli/main.c): $(wildcard src/run/cli/help.txt)
+$(call objects,tests/kernel/probes/opcodes.c): $(wildcard tests/kernel/probes/opcodes.s)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "attempt/current.h"
@@ -45,26 +46,64 @@ static struct dynamic_probe name_probe(void)
 				       undo_later(UNDO_DYNAMIC_EVENT, name) };
 }
 
-const struct tracepoint *row_uprobe(void)
+const struct tracepoint *row_uprobe_of(enum uprobe_kind kind)
 {
 	const struct test_case *test = current_case();
-	const char *name = shared_uprobe(test->uprobe_kind);
+	const char *name = shared_uprobe(kind);
 
-	if (!test->uprobes)
-		FAIL("the row lists no UPROBES()");
+	if (kind == UPROBE_BOTH || !lists_uprobes(test, kind))
+		FAIL("the row lists no UPROBES() of one such kind");
 	if (!name) {
 		name = name_probe().name;
-		MUST(uprobes_define(name, test));
+		MUST(uprobes_define(name, test, kind));
 	}
 	note("The uprobe is %s", name);
 	return dynamic_tracepoint(name);
 }
 
+const struct tracepoint *row_uprobe(void)
+{
+	return row_uprobe_of(current_case()->uprobe_kind);
+}
+
+int append_probe(const struct dynamic_probe *probe, char kind,
+		 const char *definition)
+{
+	return write_dynamic_events(
+		case_printf("%c:%s %s\n", kind, probe->name, definition));
+}
+
 int define_probe(struct dynamic_probe *probe, char kind, const char *definition)
 {
 	*probe = name_probe();
-	return write_dynamic_events(
-		case_printf("%c:%s %s\n", kind, probe->name, definition));
+	return append_probe(probe, kind, definition);
+}
+
+static void lock_probe_list(int operation)
+{
+	const int fd = defer_close(
+		MUST(file_open(tracefs_root(), "dynamic_events", O_RDONLY)));
+
+	/* A kernel may lack file locks. */
+	if (RETRY_EINTR(flock(fd, operation)) && errno != ENOSYS)
+		MUST(-errno);
+}
+
+void share_probe_list(void)
+{
+	lock_probe_list(LOCK_SH);
+}
+
+static void remove_probe(void *undo)
+{
+	undo_one(undo);
+}
+
+void crowd_probe_list(struct dynamic_probe *probe)
+{
+	lock_probe_list(LOCK_EX);
+	*probe = name_probe();
+	defer(remove_probe, probe->undo);
 }
 
 /* A probe on nothing tests the permission, and spares a slow close. */

@@ -30,8 +30,12 @@ struct perf_event_attr uprobe_attr(const char *path, u64 offset);
 /*
  * An event on the functions in the row's UPROBES(), which spares the run a slow
  * close. It may have those of other rows too. It takes need_dynamic_events.
+ * An entry has the fields s8 to u64, each the first argument, and name, the task's.
+ * A return has result.
  */
 const struct tracepoint *row_uprobe(void);
+/* For a row with UPROBE_BOTH. */
+const struct tracepoint *row_uprobe_of(enum uprobe_kind kind);
 /* Counts its hits. */
 #define row_uprobe_attr() tracepoint_id_attr(row_uprobe()->id)
 
@@ -46,5 +50,18 @@ struct dynamic_probe {
  */
 int define_probe(struct dynamic_probe *probe, char kind,
 		 const char *definition);
+
+/* Adds a point to that event, or with the @kind '-' deletes those that match. */
+int append_probe(const struct dynamic_probe *probe, char kind,
+		 const char *definition);
+
+/*
+ * A long list of probes is read in parts, so perf probe can miss its own line as
+ * others are deleted. So its cases share a lock with those of all runners, which a
+ * case that makes the list long has alone, until its probe is gone.
+ */
+void share_probe_list(void);
+/* Also names @probe, which append_probe() then defines. */
+void crowd_probe_list(struct dynamic_probe *probe);
 
 #endif

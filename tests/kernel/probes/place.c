@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "case/core.h"
 #include "kernel/probes/place.h"
 #include "subject/trace/probe.h"
+#include "util/file.h"
+#include "util/memory_file.h"
 
 struct file_place place_of(uintptr_t address)
 {
@@ -15,4 +19,12 @@ struct file_place place_of(uintptr_t address)
 struct perf_event_attr attr_at(struct file_place place)
 {
 	return uprobe_attr(place.path, place.offset);
+}
+
+const char *private_file(const void *data, size_t size)
+{
+	const int fd = defer_close(MUST_SYS(memory_file("probed")));
+
+	MUST(write_all(fd, data, size));
+	return case_printf("/proc/%d/fd/%d", getpid(), fd);
 }

@@ -14,4 +14,7 @@ struct file_place place_of(uintptr_t address);
 /* Counts the calls there. */
 struct perf_event_attr attr_at(struct file_place place);
 
+/* A file in memory that no other program maps. Workloads can open it by this path. */
+const char *private_file(const void *data, size_t size);
+
 #endif

@@ -22,6 +22,7 @@
 #include "subject/port.h"
 #include "subject/samples.h"
 #include "subject/scene.h"
+#include "subject/trace/hits.h"
 #include "subject/trace/probe.h"
 #include "workloads/probed.h"
 #include "workloads/touch.h"
@@ -157,33 +158,22 @@ static void test_new_mapping(void)
 		  shared_of(task, new_copy));
 }
 
-#define FETCHED \
-	"number=" ARCH_FETCH_FIRST ":s64 text=+0(" ARCH_FETCH_SECOND "):string"
-
 static void test_arguments(void)
 {
-	const struct file_place square = PLACE_OF(probed_square);
+	const struct tracepoint *entry = row_uprobe();
+	const struct perf_event_attr attr = tracepoint_attr(entry);
 	struct workload *task = workload_new();
-	const struct tracepoint *entry;
-	struct perf_event_attr attr;
-	struct dynamic_probe probe;
-	struct capture *capture;
+	const char *name = name_uniquely(task);
+	struct capture *capture = capture_task(&attr, task);
 	struct records hits;
 
-	ASSERT_OK(define_probe(&probe, 'p',
-			       case_printf("%s:%#llx %s", square.path,
-					   square.offset, FETCHED)));
-	entry = dynamic_tracepoint(probe.name);
-	attr = tracepoint_attr(entry);
-	capture = capture_task(&attr, task);
 	workload_do(task, call_square, CALLS);
 	hits = capture_samples(capture);
 
 	ASSERT_EQ(hits.nr, CALLS);
 	for (size_t i = 0; i < CALLS; i++) {
-		EXPECT_EQ(field_number(entry, hits.at[i], "number"), i);
-		EXPECT_STREQ(field_string(entry, hits.at[i], "text"),
-			     PROBED_TEXT);
+		EXPECT_EQ(field_number(entry, hits.at[i], "s64"), i);
+		EXPECT_STREQ(field_string(entry, hits.at[i], "name"), name);
 	}
 }
 
@@ -435,6 +425,7 @@ static const struct test_case cases[] = {
 	CASE(5, arguments,
 	     "A uprobe defined in tracefs fetches a number and a string",
 	     NEEDS(&need_uprobes, &need_dynamic_events, &need_proc),
+	     UPROBES(UPROBE_ENTRY, probed_square),
 	     .faults = "alter:sample.raw"),
 	CASE(6, semaphore,
 	     "A uprobe raises its semaphore in its task while it is open",

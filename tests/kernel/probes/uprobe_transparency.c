@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A program does under a uprobe what it does without one. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include "case/core.h"
 #include "kernel/probes/place.h"
+#include "subject/trace/hits.h"
 #include "subject/trace/probe.h"
 
 #define CALLS 3
@@ -129,14 +133,199 @@ static void test_tail_call(void)
 	EXPECT_EQ(count_of(capture_event(capture, 0)), 2 * CALLS);
 }
 
+/* The kernel follows no more returns than this at once. */
+#define PENDING_MAX 64
+#define SIGNAL_STACK (128 << 10)
+
+/* What the task itself saw of nest(), by enum uprobe_kind. */
+struct diary {
+	pid_t writer;
+	unsigned int nr[NR_UPROBE_KINDS];
+	u8 depths[NR_UPROBE_KINDS][4 * PENDING_MAX];
+};
+
+static DEFINE_SHARED(struct diary, diary);
+
+static void write_down(enum uprobe_kind kind, long depth)
+{
+	if (gettid() == own_shared(diary).writer)
+		own_shared(diary).depths[kind][own_shared(diary).nr[kind]++] =
+			depth;
+}
+
+/* Calls itself @depth times, and then @inmost. @room is for pending returns. */
+FRAME ARCH_IN_REGISTERS static long nest(long depth, int room,
+					 void (*inmost)(void))
+{
+	write_down(UPROBE_ENTRY, depth);
+	if (depth)
+		nest(depth - 1, room - 1, inmost);
+	else if (inmost)
+		inmost();
+	if (room > 0)
+		write_down(UPROBE_RETURN, depth);
+	return depth;
+}
+
+static sigjmp_buf way_out;
+static void (*in_handler)(void);
+
+static void jump_out(void)
+{
+	siglongjmp(way_out, 1);
+}
+
+static void jump_over_frames(void)
+{
+	if (!sigsetjmp(way_out, true))
+		nest(3, PENDING_MAX, jump_out);
+}
+
+static void nest_in_handler(int signo UNUSED)
+{
+	nest(2, PENDING_MAX, in_handler);
+}
+
+static void signal_self(void)
+{
+	raise(SIGUSR1);
+}
+
+static void *nest_in_thread(void *unused UNUSED)
+{
+	return (void *)nest(2, PENDING_MAX, NULL);
+}
+
+static void run_thread(void)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, nest_in_thread, NULL) ||
+	    pthread_join(thread, NULL))
+		abort();
+}
+
+static void fork_and_return(void)
+{
+	if (fork() < 0)
+		abort();
+}
+
+/* NOLINTBEGIN(clang-analyzer-*fork): the child must use its parent's stack. */
+static void vfork_and_nest(void)
+{
+	if (!vfork())
+		_exit(nest(2, PENDING_MAX, NULL) != 2);
+}
+/* NOLINTEND(clang-analyzer-*fork) */
+
+enum {
+	RECURSE,
+	JUMP,
+	JUMP_OFTEN,
+	HANDLE,
+	HANDLE_APART,
+	JUMP_FROM_APART,
+	THREAD,
+	FORK,
+	VFORK,
+	EXEC
+};
+
+/* Returns the status of the child, if there is one. */
+static long flow_through(long flow)
+{
+	static void (*const inmost[])(void) = {
+		[JUMP] = jump_over_frames,
+		[JUMP_OFTEN] = jump_out,
+		[HANDLE] = signal_self,
+		[HANDLE_APART] = signal_self,
+		[JUMP_FROM_APART] = signal_self,
+		[THREAD] = run_thread,
+		[FORK] = fork_and_return,
+		[VFORK] = vfork_and_nest,
+		[EXEC] = jump_out,
+	};
+	/* The kernel takes a frame above another to have ended it, so this is low. */
+	static char apart[SIGNAL_STACK];
+	const stack_t stack = { .ss_sp = apart, .ss_size = sizeof(apart) };
+	const struct sigaction action = { .sa_handler = nest_in_handler,
+					  .sa_flags = flow == HANDLE ?
+							      0 :
+							      SA_ONSTACK };
+	volatile int turns = flow == JUMP_OFTEN ? PENDING_MAX / 2 : 1;
+	int status = 0;
+
+	own_shared(diary).writer = gettid();
+	in_handler = flow == JUMP_FROM_APART ? jump_out : NULL;
+	if (sigaltstack(&stack, NULL) || sigaction(SIGUSR1, &action, NULL))
+		return -errno;
+	sigsetjmp(way_out, true);
+	if (turns-- > 0)
+		nest(2, PENDING_MAX, inmost[flow]);
+	/* No call that was left may still take up room. */
+	if (flow != EXEC)
+		nest(PENDING_MAX + (flow == RECURSE ? 2 : -1), PENDING_MAX,
+		     NULL);
+	if (gettid() != own_shared(diary).writer)
+		_exit(0);
+	wait(&status);
+	return status;
+}
+
+DIMENSION(flow, CHOICE(RECURSE), CHOICE(JUMP), CHOICE(JUMP_OFTEN),
+	  CHOICE(HANDLE), CHOICE(HANDLE_APART), CHOICE(JUMP_FROM_APART),
+	  CHOICE(THREAD), CHOICE(FORK), CHOICE(VFORK), CHOICE(EXEC));
+
+/* vfork() is probed too, since it returns twice on one stack. */
+static void test_flow(void)
+{
+	struct workload *task = workload_new();
+	struct capture *captures[NR_UPROBE_KINDS];
+	const struct tracepoint *probes[NR_UPROBE_KINDS];
+
+	for (int kind = 0; kind < NR_UPROBE_KINDS; kind++) {
+		probes[kind] = row_uprobe_of(kind);
+		captures[kind] = capture_new();
+		capture_filtered(captures[kind], tracepoint_attr(probes[kind]),
+				 on_task(task->tid),
+				 case_printf("__probe_%s != %#llx",
+					     kind == UPROBE_ENTRY ? "ip" :
+								    "func",
+					     (u64)PLACE_OF(vfork).address));
+	}
+	ASSERT_EQ(workload_do(task, flow_through, setting_of(&flow)), 0);
+	if (setting_of(&flow) == EXEC) {
+		workload_exec(task);
+		ASSERT_EQ(workload_do(task, flow_through, JUMP), 0);
+	}
+	for (int kind = 0; kind < NR_UPROBE_KINDS; kind++) {
+		const struct records hits = capture_samples(captures[kind]);
+
+		ASSERT_EQ(hits.nr, shared_of(task, diary).nr[kind]);
+		for (size_t i = 0; i < hits.nr; i++)
+			ASSERT_EQ(field_number(probes[kind], hits.at[i],
+					       kind == UPROBE_ENTRY ? "u8" :
+								      "result"),
+				  shared_of(task, diary).depths[kind][i]);
+	}
+}
+
+#define SHARED_UPROBES(kind, ...)                               \
+	NEEDS(&need_uprobes, &need_proc, &need_dynamic_events), \
+		UPROBES(kind, __VA_ARGS__)
+
 static const struct test_case cases[] = {
 	CASE(1, entry, "Faults, traps and children are the same under a uprobe",
-	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events),
-	     UPROBES(UPROBE_ENTRY, probed_load), .faults = "count:plus-one"),
+	     SHARED_UPROBES(UPROBE_ENTRY, probed_load),
+	     .faults = "count:plus-one"),
 	CASE(2, tail_call, "Both functions of a tail call return, each once",
-	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events),
-	     UPROBES(UPROBE_RETURN, probed_tail_call, probed_load),
+	     SHARED_UPROBES(UPROBE_RETURN, probed_tail_call, probed_load),
 	     .faults = "count:half thin:SAMPLE"),
+	CASE(3, flow,
+	     "Entries and returns are the program's own in any flow of control",
+	     SHARED_UPROBES(UPROBE_BOTH, nest, vfork), ACROSS(&flow),
+	     .faults = "thin:SAMPLE alter:sample.raw"),
 };
 
 SUITE(52, unharmed, "Preserve the behaviour of a probed program", cases,

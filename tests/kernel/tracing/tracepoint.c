@@ -150,6 +150,24 @@ static void test_filter_inherit(void)
 	EXPECT_EQ(count_of(event), CALLS);
 }
 
+/* clang-format off */
+static const char *const malformed[] = {
+	"", " ", "!", "()", "count", "count ==", "== 1", "count = 1", "count !",
+	"count == 1)", "(count == 1", ")count == 1(", "((count == 1) || (fd == 1)",
+	"count == 1 fd == 1", "count == 1 & fd == 1", "count == 1 | fd == 1",
+	"count == 1 (fd == 1)", "count == 1 && ()", "&& count == 1", "count == 1 !",
+	"count == 1 && || fd == 1", "count == 1 && no_such_field == 1",
+	"count == -1", "count == 1x", "count == 08", "count == fd", "count ~ 1",
+	"count == 18446744073709551616", "common_pid == 9223372036854775808",
+	"common_pid == -", "COMM == 1", "COMM == a", "COMM < 'a'", "COMM & 'a'",
+	"COMM == 'a", "COMM == \"a'", "COMM == CPUS{0}", "CPU < CPUS{0}",
+	"CPU & CPUS", "CPU & CPUS{", "CPU & CPUS{}", "CPU & CPUS{1-0}",
+	"CPU & CPUS{99999999}", "count.function == no_such_function",
+	"count.function == 1", "count.function == 1x", "count.function < schedule",
+	"common_flags.function == schedule", "count.nothing == 1",
+};
+/* clang-format on */
+
 static void test_bad_filter(void)
 {
 	struct workload *task = workload_new();
@@ -157,14 +175,29 @@ static void test_bad_filter(void)
 
 	EXPECT_ERRNO(try_set_filter(event, "no_such_field == 1"), EINVAL);
 	EXPECT_ERRNO(try_set_filter(event, "count <> 1"), EINVAL);
-	/* The parser's own code for this error leaks out, as ENOENT. */
-	EXPECT_LT(try_set_filter(event, "(count == 1"), 0);
 	EXPECT_ERRNO(try_set_filter(event, "count == \"text\""), EINVAL);
+	/* For some of these, the parser's own codes leak out as errors. */
+	for (size_t i = 0; i < ARRAY_SIZE(malformed); i++) {
+		if (!try_set_filter(event, malformed[i]))
+			FAIL("the filter \"%s\" was accepted", malformed[i]);
+	}
+	/* Each is one longer than the longest. */
+	EXPECT_ERRNO(try_set_filter(event, case_printf("fd == %024d", 1)),
+		     EINVAL);
+	EXPECT_ERRNO(try_set_filter(event, case_printf("COMM == '%256s'", "")),
+		     EINVAL);
+	EXPECT_ERRNO(try_set_filter(event, case_printf("%*s", getpagesize(),
+						       "fd == 1")),
+		     EINVAL);
 	EXPECT_ERRNO(try_set_filter(event, NULL), EFAULT);
 	workload_do(task, call_write, CALLS);
 	EXPECT_EQ(count_of(event), CALLS);
 
-	EXPECT_OK(try_set_filter(event, "count == 1"));
+	EXPECT_OK(try_set_filter(
+		event,
+		case_printf("%*s", getpagesize() - 1,
+			    case_printf("count == %023d || COMM == '%255s'", 1,
+					""))));
 	EXPECT_ERRNO(try_set_filter(event, "count > 1"), EEXIST);
 	workload_do(task, call_write, CALLS);
 	EXPECT_EQ(count_of(event), CALLS + 1);

@@ -36,6 +36,7 @@ struct probe new_probe(void)
 {
 	const struct probe probe = { unique_name(), unique_name() };
 
+	share_probe_list();
 	remove_later(probe, "");
 	return probe;
 }
