@@ -33,7 +33,7 @@ refuses() {
 for source in "$SRCDIR"/fixtures/bugs/*/repro.c; do
 	check "${source#"$SRCDIR"/} builds with plain cc" builds_alone "$source"
 done
-for name in tracefs-lockdown ftrace-disabled-kprobe; do
+for name in tracefs-lockdown ftrace-disabled-kprobe unplugged-leader; do
 	check "$name refuses to run unasked" refuses $name
 done
 finish
