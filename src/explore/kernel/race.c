@@ -59,6 +59,8 @@ static void judge(struct racer *racer, const struct model_event *event,
 					 &racer->mismatch };
 
 	judge_value(&judging, what, actual, expected, "0");
+	/* The other traits hold only for steps that are taken in order. */
+	racer->mismatch.traits &= BIT_ULL(NR_FLAGS) - 1;
 }
 
 /* One that the model refuses could have another attr than the event's own. */
@@ -269,9 +271,10 @@ static void open_witness(struct race *race)
 	attr = fixture_attr(race->trial->fixture, &witness->made);
 	race->witness =
 		open_event(&attr, on_task(race->trial->tasks[0]->tid))->fd;
-	/* So that a known bug of its neighbours can be told. */
+	/* A neighbour with this flag may trade counts with it. */
 	for (size_t i = 0; i < EVENTS_MAX; i++)
-		witness->traits |= race->model.events[i].traits;
+		witness->traits |= race->model.events[i].traits &
+				   TRAIT(INHERIT_STAT);
 }
 
 /* Each task also hits the tracepoint after its step. Returns all such hits. */

@@ -28,9 +28,10 @@ bool finding_covers(const struct finding *finding, const struct finding *other)
 		return false;
 	if (finding->known.bug)
 		return true;
-	/* One that did not recur was not shrunk, so its traits say nothing. */
-	return finding->confirmed ? mismatch_explains(ours, theirs) :
-				    mismatches_are_alike(ours, theirs);
+	/* The traits of one that was not shrunk say nothing. */
+	if (!finding->confirmed || shared_search->races)
+		return mismatches_are_alike(ours, theirs);
+	return mismatch_explains(ours, theirs);
 }
 
 static bool merge(struct search *search, const struct finding *new)
