@@ -313,18 +313,10 @@ static void test_background(void)
 			case_printf("daemon started (pid %d)", *pid));
 }
 
-static void probe_perf_daemon(void)
+PERF_NEED(perf_daemon, &need_perf_tool, "perf daemon", "use a newer perf")
 {
 	skip_unless_perf_has_command("daemon");
 }
-
-static const struct need need_perf_daemon = {
-	.name = "perf_daemon",
-	.summary = "perf daemon",
-	.remedy = "use a newer perf",
-	.implies = &need_perf_tool,
-	.probe = probe_perf_daemon,
-};
 
 static const struct test_case cases[] = {
 	CASE(1, list, "perf daemon lists the processes and files of sessions",

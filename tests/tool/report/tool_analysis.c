@@ -7,7 +7,8 @@
 
 #define WEIGHED_MEMORY (MEMORY_FIELDS | PERF_SAMPLE_WEIGHT_STRUCT)
 
-static void probe_x86_objdump(void)
+PERF_NEED(x86_objdump, &need_perf_symbols, "an objdump that reads x86-64 code",
+	  "install binutils, or binutils-multiarch")
 {
 	struct perf *info = perf_command("--info");
 
@@ -16,14 +17,6 @@ static void probe_x86_objdump(void)
 	if (!strstr(perf_wait(info)->out, "elf64-x86-64"))
 		skip("objdump cannot read x86-64 code");
 }
-
-static const struct need need_x86_objdump = {
-	.name = "x86_objdump",
-	.summary = "an objdump that reads x86-64 code",
-	.remedy = "install binutils, or binutils-multiarch",
-	.implies = &need_perf_symbols,
-	.probe = probe_x86_objdump,
-};
 
 enum comparison {
 	DELTA,

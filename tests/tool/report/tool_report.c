@@ -11,7 +11,8 @@
 
 PERF_OPTION_NEED(report_latency, "report", "--latency");
 
-static void probe_report_tgid(void)
+PERF_NEED(report_tgid, &need_perf_tool, "perf report --sort tgid",
+	  "use a newer perf")
 {
 	struct perf *help = perf_command("report -h --sort");
 
@@ -20,14 +21,6 @@ static void probe_report_tgid(void)
 	if (!strstr(help->err, " tgid ") && !strstr(help->out, " tgid "))
 		skip("perf report has no sort key tgid");
 }
-
-static const struct need need_report_tgid = {
-	.name = "report_tgid",
-	.summary = "perf report --sort tgid",
-	.remedy = "use a newer perf",
-	.implies = &need_perf_tool,
-	.probe = probe_report_tgid,
-};
 
 static const struct {
 	const char *name;
