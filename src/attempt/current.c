@@ -42,21 +42,40 @@ static void set_end(enum attempt_end end, const char *reason, const char *need)
 	if (attempt.end == ATTEMPT_FAILED)
 		return;
 	attempt.end = end;
-	snprintf(journal->reason, sizeof(journal->reason), "%s", reason);
+	snprintf(journal->reason, sizeof(journal->reason), "%s",
+		 abridged(reason));
 	snprintf(journal->need, sizeof(journal->need), "%s", need);
 }
 
+const char *with_setting(const char *reason)
+{
+	const char *setting = attempt.journal->setting;
+
+	return setting[0] ? case_printf("%s, with %s", reason, setting) :
+			    reason;
+}
+
+const char *abridged(const char *reason)
+{
+	const char *tail = with_setting("");
+	const int room = (int)(REASON_SIZE - 1 - strlen(tail));
+
+	return strlen(reason) < REASON_SIZE ?
+		       reason :
+		       case_printf("%.*s%s", room, reason, tail);
+}
+
 /* Forked children write here too, so a place is claimed atomically. */
-static void keep_failure(struct failures *failures, const char *reason,
+static void keep_failure(struct failures *failures, const char *whole,
 			 const struct outline *outline)
 {
+	const char *reason = abridged(whole);
 	unsigned int place = failures->nr;
 
 	if (place > FAILURES_KEPT)
 		return;
 	while (place--) {
-		if (!strncmp(failures->reasons[place], reason,
-			     REASON_SIZE - 1) &&
+		if (!strncmp(failures->reasons[place], reason, REASON_SIZE) &&
 		    !strncmp(failures->outlines[place].bugs, outline->bugs,
 			     sizeof(outline->bugs)))
 			return;
@@ -64,20 +83,10 @@ static void keep_failure(struct failures *failures, const char *reason,
 	place = __atomic_fetch_add(&failures->nr, 1, __ATOMIC_RELAXED);
 	if (place >= FAILURES_KEPT)
 		return;
+	if (!place)
+		snprintf(failures->first, WHOLE_REASON_SIZE, "%s", whole);
 	snprintf(failures->reasons[place], REASON_SIZE, "%s", reason);
 	failures->outlines[place] = *outline;
-}
-
-const char *with_setting(const char *reason)
-{
-	const char *setting = attempt.journal->setting;
-	const char *tail;
-
-	if (!setting[0])
-		return reason;
-	tail = case_printf(", with %s", setting);
-	return case_printf("%.*s%s", (int)(REASON_SIZE - 1 - strlen(tail)),
-			   reason, tail);
 }
 
 unsigned int attempt_note_failure(const char *kind, const char *identity,
@@ -93,7 +102,7 @@ unsigned int attempt_note_failure(const char *kind, const char *identity,
 				     attempt.need->name, reason);
 	}
 	journal_list_addf(&attempt.journal->signatures, "%s: %s", kind,
-			  identity);
+			  abridged(identity));
 	transcript_freeze(true);
 	keep_failure(&attempt.journal->failures, reason, outline ?: &none);
 	set_end(ATTEMPT_FAILED, reason, "");

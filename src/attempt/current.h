@@ -15,6 +15,8 @@ const struct need *current_need(void);
 
 /* Returns @reason, with the setting after it if there is one. */
 const char *with_setting(const char *reason);
+/* Cuts such a @reason to fit REASON_SIZE, but keeps its setting. */
+const char *abridged(const char *reason);
 /*
  * A failure overrides everything later. Returns how many there have been. The
  * caller adds the setting to @reason and to @identity, the text of its signature.

@@ -8,6 +8,7 @@
 #include "attempt/undo.h"
 
 #define REASON_SIZE 320
+#define WHOLE_REASON_SIZE 4096
 #define NEED_NAME_SIZE 32
 #define SETTING_SIZE 160
 #define FAILURES_KEPT 16
@@ -30,7 +31,8 @@ struct outline {
 /* The different reasons of the checks that failed. */
 struct failures {
 	unsigned int nr; /* above FAILURES_KEPT if some had no room */
-	char reasons[FAILURES_KEPT][REASON_SIZE];
+	char first[WHOLE_REASON_SIZE]; /* which reports show */
+	char reasons[FAILURES_KEPT][REASON_SIZE]; /* abridged, for symptoms */
 	struct outline outlines[FAILURES_KEPT];
 };
 

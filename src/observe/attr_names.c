@@ -154,15 +154,30 @@ static const char *kind_of(const struct perf_event_attr *attr,
 	return field;
 }
 
+/* The bits of a newer kernel, or reserved ones. */
+static void describe_unnamed(const union attr_words *rest, struct strbuf *out)
+{
+	for (size_t word = 0; word < ARRAY_SIZE(rest->words); word++) {
+		if (rest->words[word])
+			strbuf_addf(out, " (u64 at byte %zu)=%#llx",
+				    word * sizeof(u64), rest->words[word]);
+	}
+}
+
 void attr_describe(const struct perf_event_attr *attr, struct strbuf *out)
 {
+	union attr_words rest = { .attr = *attr };
+
+	rest.attr.size = 0;
 	for (size_t i = 0; attr_fields[i].name; i++) {
 		const char *field = attr_fields[i].name;
 		const u64 value = attr_get(attr, &attr_fields[i]);
 
+		attr_set(&rest.attr, &attr_fields[i], 0);
 		if (!value && i > 1)
 			continue;
 		strbuf_addf(out, "%s%s=", i ? " " : "", member_of(attr, field));
 		attr_value_describe(kind_of(attr, field), value, out);
 	}
+	describe_unnamed(&rest, out);
 }

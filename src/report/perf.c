@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The text of perf test, which CI systems scrape. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "report/report.h"
 #include "report/sanitize.h"
 #include "report/summary.h"
 #include "report/terminal.h"
-#include "util/alloc.h"
 
 #define COLUMN_MIN 60
 #define COLUMN_MAX 100
@@ -66,18 +64,21 @@ static void perf_begin(const struct report *report, struct sink *sink UNUSED)
 
 static void add_verdict(struct strbuf *out, const struct result *result)
 {
-	char *skip = xasprintf("Skip (%s)", strbuf_str(&result->reason));
-	const char *const words[NR_STATUSES] = {
-		[STATUS_SUCCESS] = "Ok",
-		[STATUS_FAILED] = "FAILED!",
-		[STATUS_SKIPPED] = skip,
-	};
+	struct strbuf verdict = {};
 
+	if (result->status == STATUS_SKIPPED) {
+		strbuf_addf(&verdict, "Skip (");
+		sanitize_field(&verdict, strbuf_str(&result->reason));
+		strbuf_addf(&verdict, ")");
+	} else {
+		strbuf_addf(&verdict,
+			    result->status == STATUS_FAILED ? "FAILED!" : "Ok");
+	}
 	add_padded_label(out, result->entry, result->whole_suite);
 	strbuf_add(out, " ", 1);
-	add_coloured(out, result->status, words[result->status]);
+	add_coloured(out, result->status, verdict.data);
 	strbuf_add(out, "\n", 1);
-	free(skip);
+	strbuf_release(&verdict);
 }
 
 /* The line that one of perf's shell tests would print. */
@@ -86,9 +87,8 @@ static void add_own_line(struct strbuf *out, const struct result *result)
 	strbuf_addf(out, "%s [%s", result->entry->test->description,
 		    status_name(result->status));
 	if (result->reason.len)
-		strbuf_addf(out, "%s %s",
-			    result->status == STATUS_SUCCESS ? "," : "",
-			    result->reason.data);
+		strbuf_addf(out, result->status == STATUS_SUCCESS ? ", " : " ");
+	sanitize_field(out, strbuf_str(&result->reason));
 	strbuf_addf(out, "]\n");
 }
 
@@ -184,9 +184,11 @@ static void perf_end(const struct report *report, struct sink *sink,
 		strbuf_addf(
 			out,
 			"No warning from perf, BPF or tracing code: FAILED!\n");
-	for (size_t i = 0; i < ending->nr_unmet; i++)
-		strbuf_addf(out, "The need %s: FAILED!\n",
-			    ending->unmet[i].reason.data);
+	for (size_t i = 0; i < ending->nr_unmet; i++) {
+		strbuf_addf(out, "The need ");
+		sanitize_field(out, ending->unmet[i].reason.data);
+		strbuf_addf(out, ": FAILED!\n");
+	}
 	if (ending->stopped)
 		strbuf_addf(out, "The run is incomplete, %s: FAILED!\n",
 			    ending->stopped);

@@ -66,7 +66,7 @@ struct result {
 	bool resumed; /* from the file of --resume, so the JSON has it already */
 	struct known_bug bug; /* whether it is excused or not */
 	const char *fixed_by; /* a commit that would mend it, or NULL */
-	struct strbuf reason; /* one line without a colon */
+	struct strbuf reason; /* one printable line */
 	struct strbuf need; /* the need that was absent */
 	struct strbuf artifact; /* the path of a hang profile */
 	struct strbuf notes; /* lines from the runner, shown with the verdict */
@@ -89,7 +89,7 @@ struct totals {
 /* A need of --require that was not shown to be met, though no case says so. */
 struct unmet_need {
 	const char *name;
-	struct strbuf reason; /* one line without a colon */
+	struct strbuf reason; /* one printable line */
 };
 
 /* How the run ended. */

@@ -25,6 +25,14 @@ void summary_init(struct summary *summary, size_t nr_entries)
 	summary->nr = nr_entries;
 }
 
+static char *as_field(const struct strbuf *reason)
+{
+	struct strbuf field = {};
+
+	sanitize_field(&field, strbuf_str(reason));
+	return field.data ?: xstrdup("");
+}
+
 void summary_add(struct summary *summary, const struct result *result)
 {
 	struct tally *tally = &summary->tallies[result->entry->index];
@@ -32,11 +40,11 @@ void summary_add(struct summary *summary, const struct result *result)
 	summary->scripts_passed += result->status == STATUS_SUCCESS &&
 				   result->entry->script;
 	if (result->status == STATUS_FAILED && !tally->failures++) {
-		tally->failure = xstrdup(strbuf_str(&result->reason));
+		tally->failure = as_field(&result->reason);
 		tally->bug = result->bug.summary;
 	}
 	if (result->status == STATUS_SKIPPED && !tally->skip)
-		tally->skip = xstrdup(strbuf_str(&result->reason));
+		tally->skip = as_field(&result->reason);
 	if (!tally->left_out.nr)
 		word_list_append(&tally->left_out, &result->left_out);
 	tally->whole_suite = result->whole_suite;

@@ -28,9 +28,11 @@ static void tap_begin(const struct report *report, struct sink *sink)
 static void add_diagnostics(const struct report *report, struct strbuf *out,
 			    const struct result *result)
 {
-	if (result->reason.len)
-		strbuf_addf(out, "# %s, %s\n", status_name(result->status),
-			    result->reason.data);
+	if (result->reason.len) {
+		strbuf_addf(out, "# %s, ", status_name(result->status));
+		sanitize_line(out, result->reason.data);
+		strbuf_add(out, "\n", 1);
+	}
 	sanitize_block(out, LOG_PREFIX, &result->log);
 	sanitize_block(out, LOG_PREFIX, &result->notes);
 	if (report->options->verbose)

@@ -5,6 +5,7 @@
 
 #include "attempt/signature.h"
 #include "report/sanitize.h"
+#include "report/sanitize.h"
 #include "results/change.h"
 #include "util/alloc.h"
 
@@ -39,6 +40,7 @@ void add_masked_reason(struct strbuf *out, const struct result *result)
 	char *reason = xstrdup(result->known_failure && note ?
 				       note + strlen(EXCUSED_NOTE) :
 				       strbuf_str(&result->reason));
+	struct strbuf shown = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
 		char *end = strstr(reason, ends[i]);
@@ -46,7 +48,10 @@ void add_masked_reason(struct strbuf *out, const struct result *result)
 		if (end)
 			*end = '\0';
 	}
-	signature_mask(out, reason);
+	/* Release 0.1.0 stored a reason as perf's text shows it. */
+	sanitize_field(&shown, reason);
+	signature_mask(out, strbuf_str(&shown));
+	strbuf_release(&shown);
 	free(reason);
 }
 

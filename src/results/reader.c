@@ -291,7 +291,7 @@ static void take_result(struct reader *in)
 				  result->status == STATUS_SUCCESS;
 	result->fixed_by = keep(in, get_text(in, "fixed_by"), quote_line);
 	take_bug(in, &result->bug);
-	sanitize_field(&result->reason, get_text(in, "reason") ?: "");
+	quote_line(&result->reason, get_text(in, "reason") ?: "");
 	for (enum suite_tool tool = TOOL_PERF; tool < NR_TOOLS; tool++)
 		result->whole_suite |=
 			result->status == STATUS_SKIPPED && !result->attempts &&
@@ -340,7 +340,7 @@ static void take_unmet(struct reader *in)
 	unmet->name =
 		keep(in, get_text(in, "unmet_need") ?: "", sanitize_field);
 	strbuf_addf(&unmet->reason, "%s",
-		    keep(in, get_text(in, "reason") ?: "", sanitize_field));
+		    keep(in, get_text(in, "reason") ?: "", quote_line));
 }
 
 static void take_totals(struct reader *in)

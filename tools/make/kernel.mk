@@ -29,11 +29,11 @@ KERNEL_TOOLS := $(KERNEL_SRC)/tools
 LIBPERF_SRCS := $(call find,$(KERNEL_TOOLS)/lib/perf/*.c) \
 	$(addprefix $(KERNEL_TOOLS)/lib/,zalloc.c api/debug.c api/fd/array.c api/fs/fs.c)
 LIBPERF_OBJS := $(LIBPERF_SRCS:$(KERNEL_TOOLS)/lib/%.c=$(BUILD)/libperf/%.o)
-LIBPERF_CPPFLAGS := $(addprefix -isystem $(KERNEL_TOOLS)/,lib/perf/include lib lib/api \
+LIBPERF_CPPFLAGS := -isystem $(BUILD)/include $(addprefix -isystem $(KERNEL_TOOLS)/,lib/perf/include lib lib/api \
 	include arch/$(SRCARCH)/include arch/$(SRCARCH)/include/uapi include/uapi)
 KERNEL_LIBS := $(BUILD)/libperf.a
 
-$(BUILD)/libperf/%.o: $(KERNEL_TOOLS)/lib/%.c $(BUILD)/flags
+$(BUILD)/libperf/%.o: $(KERNEL_TOOLS)/lib/%.c $(BUILD)/flags $(BUILD)/include/linux/perf_event.h
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(LIBPERF_CPPFLAGS) $(BASE_CFLAGS) -fno-strict-aliasing -MD -MP -c -o $@ $<
@@ -45,6 +45,13 @@ $(BUILD)/libperf.a: $(LIBPERF_OBJS)
 # The tree's tools/include would shadow libc's headers. Our files see only
 # these, so that they and libperf agree on struct perf_event_attr.
 KERNEL_HEADERS := $(BUILD)/include/linux/perf_event.h $(BUILD)/include/asm/perf_regs.h
+
+# The author of a new attr bit changes this one, and the copy under tools/ lags.
+PERF_EVENT_H := $(firstword $(wildcard $(KERNEL_SRC)/include/uapi/linux/perf_event.h) \
+	$(KERNEL_TOOLS)/include/uapi/linux/perf_event.h)
+
+$(BUILD)/include/linux/perf_event.h: $(PERF_EVENT_H) $(BUILD)/flags
+	$(Q)install -D -m 644 $< $@
 
 $(BUILD)/include/linux/%.h: $(KERNEL_TOOLS)/include/uapi/linux/%.h $(BUILD)/flags
 	$(Q)install -D -m 644 $< $@

@@ -3,15 +3,12 @@
 #include <string.h>
 
 #include "attempt/signature.h"
-#include "report/sanitize.h"
 #include "run/exec/make_result.h"
 #include "run/exec/tools.h"
 #include "run/judge/release.h"
 #include "run/plan/xfail.h"
 #include "util/alloc.h"
 #include "util/quote.h"
-
-#define SCRIPT_REASON_MAX 120
 
 /* A script gives no reason, but most print one just before they exit. */
 static void add_script_reason(struct strbuf *reason, const struct strbuf *log)
@@ -28,8 +25,8 @@ static void add_script_reason(struct strbuf *reason, const struct strbuf *log)
 		if (strcasestr(line, "skip"))
 			marked = line;
 	}
-	cut = xasprintf("%.*s", SCRIPT_REASON_MAX, marked ?: last);
-	sanitize_field(reason, cut);
+	cut = xasprintf("%.*s", WHOLE_REASON_SIZE - 1, marked ?: last);
+	quote_line(reason, cut);
 	free(cut);
 	strbuf_release(&text);
 }
@@ -74,7 +71,7 @@ static void add_choices(struct result *result, const struct facts *facts)
 			word_list_addf(&result->choices, "%s", choice);
 			continue;
 		}
-		sanitize_field(&why, choice + len + 1);
+		quote_line(&why, choice + len + 1);
 		word_list_addf(&result->left_out, "%.*s, %s", (int)len, choice,
 			       strbuf_str(&why));
 		strbuf_addf(&result->notes, "left out %.*s, %s\n", (int)len,
@@ -97,7 +94,7 @@ static void add_hang_profile(struct result *result,
 	} else {
 		strbuf_addf(&result->artifact, "%s", outcome->artifact);
 		strbuf_addf(&result->reason, ", profile in ");
-		sanitize_field(&result->reason, outcome->artifact);
+		quote_line(&result->reason, outcome->artifact);
 		strbuf_addf(&result->notes, "hang profile %s begins\n",
 			    outcome->artifact);
 	}
@@ -254,7 +251,7 @@ void make_result(struct result *result, const struct verdict *verdict,
 		 const struct outcome *outcome, const struct options *options)
 {
 	result->status = verdict->status;
-	sanitize_field(&result->reason, verdict->reason);
+	quote_line(&result->reason, verdict->reason);
 	journal_list_for_each(signature, &verdict->signatures)
 		add_signature(result, signature);
 	if (!outcome)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "attempt/signature.h"
 #include "attempt/table_search.h"
-#include "report/sanitize.h"
 #include "run/exec/requirement.h"
 #include "run/exec/slot.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/quote.h"
 
 static bool suite_has_need(const struct suite *suite, const struct need *need)
 {
@@ -74,7 +75,7 @@ static void check_requirement(const struct need *need,
 	unmet = array_push(ending->unmet, ending->nr_unmet);
 	unmet->name = need->name;
 	strbuf_addf(&unmet->reason, "%s is required, ", need->name);
-	sanitize_field(&unmet->reason, verdict.reason);
+	quote_line(&unmet->reason, verdict.reason);
 }
 
 void requirements_check(const struct policy *policy,
@@ -87,6 +88,12 @@ void requirements_check(const struct policy *policy,
 	}
 }
 
+static bool probe_broke(const struct result *result)
+{
+	return result->signatures.nr &&
+	       signature_has_kind(result->signatures.items[0], FAILURE_PROBE);
+}
+
 /* A case with the need has passed or failed, or the run required it itself. */
 static bool run_speaks_of(const struct stored_run *run, const struct need *need)
 {
@@ -96,6 +103,7 @@ static bool run_speaks_of(const struct stored_run *run, const struct need *need)
 			suite_named(stored->suite.name), stored->test.name);
 
 		if (stored->result.status != STATUS_SKIPPED &&
+		    !probe_broke(&stored->result) &&
 		    case_has_need(test, need->name))
 			return true;
 	}

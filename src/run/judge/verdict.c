@@ -43,6 +43,7 @@ void facts_from_journal(struct facts *facts,
 		 SETTING_SIZE - 1, journal->setting);
 	facts->in_probe = journal->in_probe;
 	facts->failures = journal->failures;
+	facts->failures.first[WHOLE_REASON_SIZE - 1] = '\0';
 	for (size_t i = 0; i < FAILURES_KEPT; i++) {
 		struct outline *outline = &facts->failures.outlines[i];
 
@@ -231,9 +232,11 @@ static void judge_pass(const struct facts *facts, unsigned int attempt,
 
 static const char *first_failure(const struct facts *facts)
 {
-	const char *reason = facts->failures.nr ? facts->failures.reasons[0] :
+	const char *reason = facts->failures.nr ? facts->failures.first :
 						  facts->reason;
 
+	if (!reason[0])
+		reason = facts->failures.reasons[0];
 	return reason[0] ? reason : "a check failed";
 }
 

@@ -50,9 +50,9 @@ struct verdict {
 	const struct need *unmet_requirement;
 	bool contended; /* it lacked something that other cases may have held */
 	bool inexcusable; /* it says nothing of the case, or harmed the machine */
-	char reason[REASON_SIZE + 128];
+	char reason[WHOLE_REASON_SIZE + 128];
 	/* What failed it apart from its checks, such as a crash; or empty. */
-	char finding[REASON_SIZE + 128];
+	char finding[WHOLE_REASON_SIZE + 128];
 	struct journal_list signatures; /* of all that failed it */
 };
 
