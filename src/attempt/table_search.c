@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "attempt/attempt.h"
 #include "attempt/table_search.h"
 
 const struct suite *suite_named(const char *name)
@@ -21,18 +22,36 @@ const struct test_case *case_named(const struct suite *suite, const char *name)
 	return NULL;
 }
 
-bool need_rests_on(const struct need *need, const char *name)
+const struct need *need_rests_on(const struct need *need, const char *name)
 {
 	while (need && strcmp(need->name, name) != 0)
 		need = need->implies;
 	return need;
 }
 
+static const struct need *need_among(const struct need *const *needs,
+				     const char *name)
+{
+	const struct need *found = NULL;
+
+	for (; needs && *needs && !found; needs++)
+		found = need_rests_on(*needs, name);
+	return found;
+}
+
+const struct need *need_named(const char *name)
+{
+	const struct need *found = need_among(resource_needs, name);
+
+	for (const struct suite *const *suite = suite_table(); *suite;
+	     suite++) {
+		for (size_t i = 0; i < (*suite)->nr_cases && !found; i++)
+			found = need_among((*suite)->cases[i].needs, name);
+	}
+	return found;
+}
+
 bool case_has_need(const struct test_case *test, const char *name)
 {
-	for (size_t i = 0; test && test->needs && test->needs[i]; i++) {
-		if (need_rests_on(test->needs[i], name))
-			return true;
-	}
-	return false;
+	return test && need_among(test->needs, name);
 }

@@ -175,8 +175,9 @@ static struct outline outline_of(struct check_site site, const char *reason)
 		return outline;
 	snprintf(outline.bugs, sizeof(outline.bugs), "%s", site.bugs);
 	snprintf(outline.text, sizeof(outline.text), "%s",
-		 abridged(with_setting(case_printf("%.*s...%s", (int)(quote - reason),
-					  reason, quote + strlen(site.text)))));
+		 abridged(with_setting(
+			 case_printf("%.*s...%s", (int)(quote - reason), reason,
+				     quote + strlen(site.text)))));
 	return outline;
 }
 

@@ -7,24 +7,35 @@
 #include "report/terminal.h"
 #include "util/clock.h"
 
-static const struct format *const formats[NR_FORMATS] = {
-	[FORMAT_RESUMED] = &json_format, [FORMAT_KEPT] = &json_format,
-	[FORMAT_JSON] = &json_format,	 [FORMAT_JUNIT] = &junit_format,
-	[FORMAT_TAP] = &tap_format,	 [FORMAT_PERF] = &perf_format,
-};
+static const struct format *format_of(const struct report *report, size_t id)
+{
+	static const struct format *const formats[NR_FORMATS] = {
+		[FORMAT_RESUMED] = &json_format, [FORMAT_KEPT] = &json_format,
+		[FORMAT_JSON] = &json_format,	 [FORMAT_JUNIT] = &junit_format,
+		[FORMAT_TAP] = &tap_format,
+	};
+	static const struct format *const views[] = {
+		[VIEW_DEFAULT] = &perf_format,
+		[VIEW_LONG] = &perf_format,
+		[VIEW_SHORT] = &short_format,
+		[VIEW_SUPPORT] = &support_format,
+	};
+
+	return id == FORMAT_VIEW ? views[report->options->view] : formats[id];
+}
 
 /* Calls @hook of each open format. The arguments may name its `sink`. */
-#define call_formats(report, hook, ...)                                   \
-	do {                                                              \
-		for (size_t id = 0; id < NR_FORMATS; id++) {              \
-			struct sink *sink = &(report)->sinks[id];         \
-			if (!sink->name || !formats[id]->hook ||          \
-			    ((report)->provisional && !sink->rewritable)) \
-				continue;                                 \
-			progress_erase();                                 \
-			formats[id]->hook(__VA_ARGS__);                   \
-			sink_flush(sink);                                 \
-		}                                                         \
+#define call_formats(report, hook, ...)                                    \
+	do {                                                               \
+		for (size_t id = 0; id < NR_FORMATS; id++) {               \
+			struct sink *sink = &(report)->sinks[id];          \
+			if (!sink->name || !format_of(report, id)->hook || \
+			    ((report)->provisional && !sink->rewritable))  \
+				continue;                                  \
+			progress_erase();                                  \
+			format_of(report, id)->hook(__VA_ARGS__);          \
+			sink_flush(sink);                                  \
+		}                                                          \
 	} while (0)
 
 int report_open(struct report *report, const struct report_options *options,
@@ -35,7 +46,7 @@ int report_open(struct report *report, const struct report_options *options,
 	struct sink *sinks = report->sinks;
 
 	*report = (struct report){ .options = options, .plan = plan };
-	sink_standard(&sinks[FORMAT_PERF], STDERR_FILENO);
+	sink_standard(&sinks[FORMAT_VIEW], STDERR_FILENO);
 	if (options->tap)
 		sink_standard(&sinks[FORMAT_TAP], STDOUT_FILENO);
 	if (options->keeps_json)
@@ -126,7 +137,7 @@ void report_sync(struct report *report)
 	if (!report->options->stream)
 		return;
 	sink_sync(&report->sinks[FORMAT_TAP]);
-	sink_sync(&report->sinks[FORMAT_PERF]);
+	sink_sync(&report->sinks[FORMAT_VIEW]);
 }
 
 bool report_abandoned(const struct report *report)

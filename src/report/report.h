@@ -7,7 +7,16 @@
 #include "report/result.h"
 #include "report/sink.h"
 
+/* What standard error shows. */
+enum view {
+	VIEW_DEFAULT, /* until the options are validated */
+	VIEW_LONG, /* the text of perf test */
+	VIEW_SHORT,
+	VIEW_SUPPORT,
+};
+
 struct report_options {
+	enum view view;
 	unsigned int verbose;
 	unsigned int snippet_lines;
 	bool tap;
@@ -36,7 +45,7 @@ enum format_id {
 	FORMAT_JSON,
 	FORMAT_JUNIT,
 	FORMAT_TAP,
-	FORMAT_PERF,
+	FORMAT_VIEW,
 	NR_FORMATS,
 };
 
@@ -72,7 +81,8 @@ struct format {
 		    const struct ending *ending);
 };
 
-extern const struct format json_format, junit_format, tap_format, perf_format;
+extern const struct format json_format, junit_format, tap_format;
+extern const struct format perf_format, short_format, support_format;
 
 /*
  * Returns 0, -EINVAL if two reports or a report and the @page share a file, or

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/digest.h"
 #include "report/sanitize.h"
 #include "report/summary.h"
 #include "util/alloc.h"
-#include "util/quote.h"
 
 #define LINE_WIDTH 78
 
@@ -55,8 +55,6 @@ static void print_failure(const struct report *report,
 			  const struct entry *entry, const struct tally *tally,
 			  struct strbuf *out)
 {
-	struct strbuf command = {};
-
 	strbuf_addf(out, "  %s %s", entry->number, entry->name);
 	if (report->plan->repeats > 1)
 		strbuf_addf(out, " (%u of %u runs)", tally->failures,
@@ -68,14 +66,8 @@ static void print_failure(const struct report *report,
 		strbuf_add(out, "\n", 1);
 	}
 	strbuf_addf(out, "      rerun with ");
-	strbuf_addf(&command, "%s ", report->options->rerun);
-	if (entry->rerun.len)
-		strbuf_addf(&command, "%s", entry->rerun.data);
-	else
-		quote_shell(&command, entry->name);
-	sanitize_line(out, command.data);
+	add_rerun(out, report->options->rerun, "-vv", entry);
 	strbuf_add(out, "\n", 1);
-	strbuf_release(&command);
 }
 
 /* Prints the skips that share the cause of number @first, and forgets them. */

@@ -11,7 +11,7 @@
 
 static int progress_len;
 
-static bool on_terminal(void)
+bool on_terminal(void)
 {
 	static int known = -1;
 
@@ -34,11 +34,6 @@ void add_coloured(struct strbuf *out, enum status status, const char *text)
 		strbuf_addf(out, "\033[%dm%s\033[0m", colours[status], text);
 	else
 		strbuf_addf(out, "%s", text);
-}
-
-bool progress_wanted(void)
-{
-	return on_terminal();
 }
 
 void progress_show(const char *text)

@@ -5,10 +5,11 @@
 
 #include "report/result.h"
 
+/* Whether stderr is one, and not a dumb one. */
+bool on_terminal(void);
 /* Appends @text in the colour of @status, unless colour is unwanted. */
 void add_coloured(struct strbuf *out, enum status status, const char *text);
 
-bool progress_wanted(void);
 /* Shows @text, which is ASCII, until the next call of either function. */
 void progress_show(const char *text);
 void progress_erase(void);

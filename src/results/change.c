@@ -5,7 +5,6 @@
 
 #include "attempt/signature.h"
 #include "report/sanitize.h"
-#include "report/sanitize.h"
 #include "results/change.h"
 #include "util/alloc.h"
 

@@ -3,38 +3,12 @@
 #include <string.h>
 
 #include "report/sanitize.h"
+#include "report/wrap.h"
 #include "results/changes_text.h"
 #include "util/alloc.h"
 
-#define MAIL_WIDTH 72
 #define INDENT "      "
 #define LOG_LINES 6
-
-void add_wrapped(struct strbuf *out, const char *first, const char *rest,
-		 const char *text)
-{
-	struct strbuf safe = {};
-	size_t column = strlen(first);
-	char *next, *word;
-
-	sanitize_line(&safe, text);
-	strbuf_addf(out, "%s", first);
-	next = safe.data;
-	for (bool fresh = true; (word = strsep(&next, " "));) {
-		if (!*word)
-			continue;
-		if (!fresh && column + 1 + strlen(word) > MAIL_WIDTH) {
-			strbuf_addf(out, "\n%s", rest);
-			column = strlen(rest);
-			fresh = true;
-		}
-		strbuf_addf(out, "%s%s", fresh ? "" : " ", word);
-		column += !fresh + strlen(word);
-		fresh = false;
-	}
-	strbuf_add(out, "\n", 1);
-	strbuf_release(&safe);
-}
 
 static void add_run(struct strbuf *out, const char *label,
 		    const struct stored_run *run)

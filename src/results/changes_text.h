@@ -8,8 +8,4 @@
 /* Of the last two runs. */
 void changes_print(const struct comparison *comparison, struct strbuf *out);
 
-/* Appends @text, sanitized and wrapped, with @first and then @rest before its lines. */
-void add_wrapped(struct strbuf *out, const char *first, const char *rest,
-		 const char *text);
-
 #endif

@@ -1,41 +1,194 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The page reads as a nightly result is read: verdict, causes, evidence, history. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "report/causes.h"
+#include "report/wrap.h"
 #include "results/html.h"
+#include "results/html_parts.h"
+#include "util/alloc.h"
 #include "util/embed.h"
-#include "util/quote.h"
 
 EMBED_TEXT(head, "src/results/html.in");
 
-/* Appends @markup, with each "$" replaced by the next string as text. */
-static void fill(struct strbuf *out, const char *markup,
-		 const char *const texts[])
+static const struct result *last_result(const struct comparison *self,
+					size_t row)
 {
-	for (const char *gap; *texts && (gap = strchr(markup, '$'));
-	     markup = gap + 1, texts++) {
-		strbuf_add(out, markup, gap - markup);
-		quote_markup(out, *texts, strlen(*texts));
+	return self->rows[row].cells[self->nr_runs - 1];
+}
+
+static bool warned_before(const struct comparison *self,
+			  const struct kernel_warning *warning)
+{
+	struct kernel_warning blamed = *warning;
+
+	blamed.fails_run = true;
+	return !warning_is_new(self, &blamed);
+}
+
+/* Returns its colour, as the class of a grade. */
+static const char *make_headline(const struct comparison *self,
+				 const size_t count[NR_GRADES],
+				 struct strbuf *text)
+{
+	const struct ending *ending = &self->runs[self->nr_runs - 1].ending;
+	const char *verb = self->nr_runs > 1 ? "got worse" : "failed";
+	const size_t worse = comparison_worse(self) - !!ending->stopped;
+	size_t warnings = 0, failing = count[GRADE_FAILED];
+
+	for (size_t i = 0; i < ending->nr_warnings; i++)
+		warnings += !warned_before(self, &ending->warnings[i]);
+	for (size_t i = 0; i < self->nr; i++)
+		failing -= grade_of(last_result(self, i)) == GRADE_FAILED &&
+			   change_is_worse(self, self->rows[i].change);
+	if (ending->stopped)
+		strbuf_addf(text, "The run is incomplete; ");
+	if (worse)
+		strbuf_addf(text, "%zu thing%s %s; ", worse, plural(worse),
+			    verb);
+	if (warnings)
+		strbuf_addf(text, "%she kernel gave %zu new warning%s; ",
+			    text->len ? "t" : "T", warnings, plural(warnings));
+	if (failing)
+		strbuf_addf(text, "%zu case%s still fail%s; ", failing,
+			    plural(failing), failing == 1 ? "s" : "");
+	if (!text->len) {
+		const bool checked = count[GRADE_PASS] || count[GRADE_RETRIED];
+
+		strbuf_addf(text, "Nothing %s", checked ? verb : "passed");
+		return grade_name(checked ? GRADE_PASS : GRADE_SKIP);
 	}
-	strbuf_add(out, markup, strlen(markup));
+	text->data[text->len -= 2] = '\0';
+	return grade_name(comparison_worse(self) ? GRADE_FAILED : GRADE_KNOWN);
 }
 
-#define FILL(out, markup, ...) \
-	fill(out, markup, (const char *const[]){ __VA_ARGS__, NULL })
-
-static bool has_evidence(const struct result *result)
+static void add_verdict(const struct comparison *self, struct strbuf *out)
 {
-	return grade_of(result) >= GRADE_KNOWN;
+	const struct stored_run *last = &self->runs[self->nr_runs - 1];
+	const char *kernel = machine_fact(&last->origin.machine, "kernel");
+	size_t count[NR_GRADES] = {};
+	struct strbuf headline = {};
+	const char *colour;
+
+	for (size_t i = 0; i < self->nr; i++)
+		count[grade_of(last_result(self, i))]++;
+	colour = make_headline(self, count, &headline);
+	FILL(out, "<title>$ - $ - $ - $</title>\n", headline.data, kernel,
+	     last->origin.start_time, last->path);
+	FILL(out, "<header class=\"$\"><h1>$</h1>\n<p id=\"totals\">", colour,
+	     headline.data);
+	strbuf_addf(out,
+		    "%zu passed, %zu failed, %zu known to fail, %zu skipped",
+		    count[GRADE_PASS] + count[GRADE_RETRIED],
+		    count[GRADE_FAILED], count[GRADE_KNOWN], count[GRADE_SKIP]);
+	FILL(out, "\n<p>Linux <code>$</code>, $, in <code>$</code>", kernel,
+	     last->origin.start_time, last->path);
+	if (self->nr_runs > 1)
+		FILL(out,
+		     "<br>Compared with Linux <code>$</code>, in <code>$</code>",
+		     machine_fact(&last[-1].origin.machine, "kernel"),
+		     last[-1].path);
+	strbuf_addf(out, "</header>\n");
+	strbuf_release(&headline);
 }
 
-/* Appends @text, as a link if that cell has evidence. */
-static void add_link(const struct comparison *self, size_t row, size_t run,
-		     const char *text, struct strbuf *out)
+static void add_item(const struct comparison *self, size_t nth,
+		     struct strbuf *out)
 {
-	const bool links = has_evidence(self->rows[row].cells[run]);
+	const struct row *row = &self->rows[nth];
+	const struct result *result = last_result(self, nth);
 
-	if (links)
-		strbuf_addf(out, "<a href=\"#e%zu-%zu\">", row, run);
-	FILL(out, links ? "$</a>" : "$", text);
+	FILL(out, "<li><code>$ ", row->newest->entry.number);
+	html_add_link(self, self->nr_runs - 1, result, row->newest->entry.name,
+		      out);
+	FILL(out, "</code> $$\n", row_reason(self, row),
+	     result && result->bug.summary && !result->known_failure ?
+		     " (a known bug)" :
+		     "");
+}
+
+/* It has a case for each row, and owns only its array. */
+static struct digest digest_of(const struct comparison *self,
+			       enum change change, enum standing standing)
+{
+	struct digest digest = { xcalloc(self->nr + 1, sizeof(*digest.cases)),
+				 self->nr };
+
+	for (size_t i = 0; i < self->nr; i++) {
+		const struct result *result = last_result(self, i);
+
+		if (!result)
+			continue;
+		digest.cases[i].worst = *result;
+		if (result->status == STATUS_SUCCESS)
+			digest.cases[i].standing = STANDING_PASSED;
+		else if (self->rows[i].change == change &&
+			 (standing == STANDING_NEW ||
+			  grade_of(result) == GRADE_SKIP))
+			digest.cases[i].standing = standing;
+	}
+	return digest;
+}
+
+static void add_failure_groups(const struct comparison *self,
+			       struct strbuf *out)
+{
+	const struct digest digest =
+		digest_of(self, CHANGE_FAILS, STANDING_NEW);
+	size_t nr;
+	struct failure_group *groups = group_failures(&digest, &nr);
+
+	for (size_t i = 0; i < nr; i++) {
+		const struct failure_group *group = &groups[i];
+
+		if (group->nr > 1) {
+			strbuf_addf(out, "<p>%zu cases ", group->nr);
+			FILL(out, "$. The simplest is", group->in_common.data);
+		}
+		strbuf_addf(out, "<ul>");
+		for (size_t j = 0; j < group->nr; j++) {
+			if (j == 1)
+				strbuf_addf(
+					out,
+					"</ul><details><summary>The rest</summary><ul>");
+			add_item(self, group->cases[j] - digest.cases, out);
+		}
+		strbuf_addf(out,
+			    group->nr > 1 ? "</ul></details>\n" : "</ul>\n");
+	}
+	failure_groups_release(groups, nr);
+	free(digest.cases);
+}
+
+static void add_skip_groups(const struct comparison *self, enum change change,
+			    struct strbuf *out)
+{
+	const struct digest digest = digest_of(self, change, STANDING_SKIPPED);
+	size_t nr;
+	struct skip_cause *causes = digest_skip_causes(&digest, &nr);
+
+	for (size_t i = 0; i < nr; i++) {
+		const char *reason = strbuf_str(&causes[i].first->reason);
+		const char *remedy = skip_remedy(causes[i].first);
+
+		strbuf_addf(out,
+			    "<details class=\"cause\"><summary>%zu skip%s: ",
+			    causes[i].nr, plural(causes[i].nr));
+		FILL(out, remedy ? "$<br><small>Remedy: $</small>" : "$",
+		     reason, remedy);
+		strbuf_addf(out, "</summary><p><code>");
+		for (size_t row = 0; row < self->nr; row++) {
+			const struct result *result = &digest.cases[row].worst;
+
+			if (digest.cases[row].standing == STANDING_SKIPPED &&
+			    !strcmp(strbuf_str(&result->reason), reason))
+				FILL(out, "$ ", result->entry->name);
+		}
+		strbuf_addf(out, "</code></details>\n");
+	}
+	free(causes);
+	free(digest.cases);
 }
 
 static void add_change(const struct comparison *self, enum change change,
@@ -43,170 +196,63 @@ static void add_change(const struct comparison *self, enum change change,
 {
 	const bool worse = change_is_worse(self, change);
 
-	if (!self->count[change])
-		return;
 	strbuf_addf(out,
-		    worse ? "<h3>%s (%zu)</h3><ul>\n" :
-			    "<details><summary>%s (%zu)</summary><ul>\n",
+		    worse ? "<h3>%s (%zu)</h3>\n" :
+			    "<details><summary>%s (%zu)</summary>\n",
 		    change_heading(self, change), self->count[change]);
-	for (size_t i = 0; i < self->nr; i++) {
-		const struct row *row = &self->rows[i];
-
-		if (row->change != change)
-			continue;
-		FILL(out, "<li><code>$ ", row->newest->entry.number);
-		add_link(self, i, self->nr_runs - 1, row->newest->entry.name,
-			 out);
-		FILL(out, "</code> $</li>\n", row_reason(self, row));
-	}
-	strbuf_addf(out, worse ? "</ul>\n" : "</ul></details>\n");
-}
-
-static void add_changes(const struct comparison *self, struct strbuf *out)
-{
-	const struct stored_run *last = &self->runs[self->nr_runs - 1];
-	const char *verb = self->nr_runs > 1 ? "got worse" : "failed";
-	const size_t worse = comparison_worse(self);
-
-	if (worse)
-		strbuf_addf(out, "<h1>%zu thing%s %s</h1>\n", worse,
-			    worse == 1 ? "" : "s", verb);
-	else
-		strbuf_addf(out, "<h1>Nothing %s</h1>\n", verb);
-	if (self->nr_runs > 1)
-		FILL(out, "<p>From <code>$</code> to <code>$</code>.</p>\n",
-		     last[-1].path, last->path);
-	strbuf_addf(out, "<section id=\"changes\">\n");
-	for (size_t i = 0; i < self->setbacks.nr; i++)
-		FILL(out, "<h3>$</h3>\n", self->setbacks.items[i]);
-	for (enum change change = 0; change < NO_CHANGE; change++)
-		add_change(self, change, out);
-	strbuf_addf(out, "</section>\n");
-}
-
-static void add_runs(const struct comparison *self, struct strbuf *out)
-{
-	strbuf_addf(out,
-		    "<h2>Runs</h2>\n<div class=\"wide\"><table id=\"runs\">\n"
-		    "<tr><th>Run<th>Results<th>Started<th>kernel");
-	for (size_t i = 0; i < self->facts.nr; i++) {
-		if (strcmp(self->facts.items[i], "kernel") != 0)
-			FILL(out, "<th>$", self->facts.items[i]);
-	}
-	for (size_t run = 0; run < self->nr_runs; run++) {
-		const struct origin *origin = &self->runs[run].origin;
-
-		strbuf_addf(out, "\n<tr><th>%zu", run + 1);
-		FILL(out, "<td>$<td>$<td>$", self->runs[run].path,
-		     origin->start_time,
-		     machine_fact(&origin->machine, "kernel"));
-		for (size_t i = 0; i < self->facts.nr; i++) {
-			if (strcmp(self->facts.items[i], "kernel") != 0)
-				FILL(out, "<td>$",
-				     machine_fact(&origin->machine,
-						  self->facts.items[i]));
+	if (change == CHANGE_FAILS) {
+		add_failure_groups(self, out);
+	} else if (change == CHANGE_SKIPS) {
+		add_skip_groups(self, change, out);
+	} else {
+		strbuf_addf(out, "<ul>");
+		for (size_t i = 0; i < self->nr; i++) {
+			if (self->rows[i].change == change)
+				add_item(self, i, out);
 		}
+		strbuf_addf(out, worse ? "</ul>\n" : "</ul></details>\n");
 	}
-	strbuf_addf(out, "\n</table></div>\n");
 }
 
-static void add_row(const struct comparison *self, size_t nth,
-		    struct strbuf *out)
+static void add_causes(const struct comparison *self, struct strbuf *out)
 {
-	const struct row *row = &self->rows[nth];
-	const struct entry *entry = &row->newest->entry;
-	bool differs = false, fails = false;
+	struct strbuf causes = {}, skips = {};
 
-	for (size_t run = 0; run < self->nr_runs; run++) {
-		differs |= grade_of(row->cells[run]) != grade_of(row->cells[0]);
-		fails |= has_evidence(row->cells[run]);
+	for (size_t i = 0; i < self->setbacks.nr; i++)
+		FILL(&causes, "<h3>$</h3>\n", self->setbacks.items[i]);
+	for (enum change change = 0; change < NO_CHANGE; change++) {
+		if (self->count[change])
+			add_change(self, change, &causes);
 	}
-	FILL(out,
-	     "<tr class=\"$ $\"><th scope=\"row\"><code>$ $</code> <small>$</small>",
-	     differs ? "differs" : "", fails ? "fails" : "", entry->number,
-	     entry->name, entry->test->description);
-	for (size_t run = 0; run < self->nr_runs; run++) {
-		const struct result *result = row->cells[run];
-		const char *grade = grade_name(grade_of(result));
-
-		FILL(out, "<td class=\"$\" title=\"$\">", grade,
-		     result ? strbuf_str(&result->reason) : "");
-		add_link(self, nth, run, grade, out);
-	}
-	strbuf_add(out, "\n", 1);
-}
-
-static void add_matrix(const struct comparison *self, struct strbuf *out)
-{
-	strbuf_addf(
-		out,
-		"<h2>Cases</h2>\n<p><label>Filter <input id=\"filter\" type=\"search\""
-		" placeholder=\"name, verdict or reason\"></label>\n"
-		"<label>Show <select id=\"shown\"><option value=\"tr\">all cases"
-		"<option value=\".differs\">those that differ"
-		"<option value=\".fails\">those that fail</select></label>\n"
-		"<output id=\"count\"></output></p>\n"
-		"<div class=\"wide\"><table id=\"matrix\">\n<thead><tr><th>Case");
-	for (size_t run = 0; run < self->nr_runs; run++) {
-		FILL(out, "<th title=\"$\">", self->runs[run].path);
-		strbuf_addf(out, "Run %zu", run + 1);
-	}
-	strbuf_addf(out, "\n<tbody>\n");
-	for (size_t i = 0; i < self->nr; i++)
-		add_row(self, i, out);
-	strbuf_addf(out, "</table></div>\n");
-}
-
-static void add_block(struct strbuf *out, const char *label,
-		      const struct strbuf *text)
-{
-	if (text->len)
-		FILL(out, "<h3>$</h3><pre>$</pre>\n", label, text->data);
-}
-
-static void add_evidence(const struct comparison *self, size_t run,
-			 struct strbuf *out)
-{
-	const struct ending *ending = &self->runs[run].ending;
-
-	for (size_t i = 0; i < ending->nr_warnings; i++) {
+	add_skip_groups(self, NO_CHANGE, &skips);
+	if (skips.len)
+		strbuf_addf(&causes,
+			    "<details><summary>%s</summary>\n%s</details>\n",
+			    self->nr_runs > 1 ? "Skips, as before" : "Skips",
+			    skips.data);
+	if (causes.len)
 		strbuf_addf(
 			out,
-			"<details><summary>Run %zu: a kernel warning</summary>",
-			run + 1);
-		FILL(out, "<pre>$</pre></details>\n",
-		     strbuf_str(&ending->warnings[i].text));
-	}
-	for (size_t i = 0; i < self->nr; i++) {
-		const struct result *result = self->rows[i].cells[run];
-
-		if (!has_evidence(result))
-			continue;
-		strbuf_addf(out,
-			    "<details id=\"e%zu-%zu\"><summary>Run %zu: ", i,
-			    run, run + 1);
-		FILL(out, "<code>$</code> $</summary>\n", result->entry->name,
-		     strbuf_str(&result->reason));
-		add_block(out, "Log", &result->log);
-		add_block(out, "Notes", &result->notes);
-		add_block(out, "Transcript", &result->transcript);
-		strbuf_addf(out, "</details>\n");
-	}
+			"<section id=\"changes\"><h2>Causes</h2>\n%s</section>\n",
+			causes.data);
+	strbuf_release(&causes);
+	strbuf_release(&skips);
 }
 
 void html_print_unfinished(struct strbuf *out)
 {
-	strbuf_addf(out, "%s<h1>The run has not ended</h1>\n</html>\n", head);
+	static const char headline[] = "The run has not ended";
+
+	strbuf_addf(out, "%s<title>%s</title>\n<h1>%s</h1>\n</html>\n", head,
+		    headline, headline);
 }
 
 void html_print(const struct comparison *comparison, struct strbuf *out)
 {
 	strbuf_addf(out, "%s", head);
-	add_changes(comparison, out);
-	add_runs(comparison, out);
-	add_matrix(comparison, out);
-	strbuf_addf(out, "<h2>Evidence</h2>\n");
-	for (size_t run = comparison->nr_runs; run--;)
-		add_evidence(comparison, run, out);
+	add_verdict(comparison, out);
+	add_causes(comparison, out);
+	html_add_evidence(comparison, out);
+	html_add_history(comparison, out);
 	strbuf_addf(out, "</html>\n");
 }

@@ -31,7 +31,7 @@ founding_suites() {
 }
 
 whole_catalogue() {
-	run "$RUNNER" --known --xfail "$PRIVATE" "$@"
+	run "$RUNNER" --short --known --xfail "$PRIVATE" "$@"
 	expect_status 0
 }
 

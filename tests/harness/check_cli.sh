@@ -158,6 +158,9 @@ unproven_needs() {
 	unproven oracle 'the probe for oracle broke' "$SPECIMEN_RUNNER" 1.1
 	unproven feature 'needs --perf' "$SPECIMEN_RUNNER" 8
 	unproven perf_tool 'needs --perf' "$RUNNER" 'tool_*'
+	"$SPECIMEN_RUNNER" need.broken --json broke.json || :
+	run "$SPECIMEN_RUNNER" --compare broke.json broke.json --require oracle
+	expect_status 1
 	run prlimit --nofile=9 "$RUNNER" --require perf_events 3.1
 	expect_status 1
 	expect_match 'perf_events is required' err

@@ -205,7 +205,7 @@ json_is_not_held_back() {
 # on_terminal VARIABLE=VALUE...
 on_terminal() {
 	env -u NO_COLOR TERM=xterm "$@" script -qec \
-		"stty cols 20; '$SPECIMEN_RUNNER' -S 1.1 bad.wrong need.absent" /dev/null >screen </dev/null || :
+		"stty cols 20; '$SPECIMEN_RUNNER' --long -S 1.1 bad.wrong need.absent" /dev/null >screen </dev/null || :
 }
 
 terminal() {

@@ -74,6 +74,18 @@ follows_flags() {
 	expect_match 'DNEW_FLAG.* src/run/cli/main.c' out
 }
 
+# As the author of a new attr field has it, before the copy under tools/ follows.
+follows_the_trees_header() {
+	small_project
+	mkdir -p tree/include/uapi/linux
+	ln -s "$KERNEL_SRC/tools" "$KERNEL_SRC/Makefile" tree
+	sed 's/__u64\(.config3;\)/__u64 newer; __u32\1/' "$KERNEL_SRC/tools/include/uapi/linux/perf_event.h" \
+		>tree/include/uapi/linux/perf_event.h
+	make -j2 KERNEL_SRC=tree
+	expect_equal "$(./runner)" "answer 1, BPF 7, attr 4"
+	expect_no_match 'tools/include/uapi/linux/perf_event.h' .build/libperf/perf/evsel.d
+}
+
 warnings_pass() {
 	built_project
 	echo 'void idle(void) { int unused; }' >src/run/warns.c
@@ -235,6 +247,7 @@ setup_does_nothing() {
 check "a second make does nothing" builds_once
 check "a changed header, BPF program or set of files rebuilds" follows_changes
 check "changed flags rebuild, and V=1 shows them" follows_flags
+check "the uapi header of the tree outranks its copy" follows_the_trees_header
 check "a warning stops only lint and WERROR=1" warnings_pass
 check "nor does one stop the tree's libbpf" libbpf_warnings_pass
 check "symbols survive strip" keeps_symbols

@@ -5,6 +5,8 @@
 
 #include "attempt/signature.h"
 #include "harness/unit.h"
+#include "observe/attr.h"
+#include "observe/attr_names.h"
 #include "report/sanitize.h"
 #include "run/exec/log.h"
 #include "util/alloc.h"
@@ -157,11 +159,24 @@ static void a_signature_has_nothing_that_varies(void **state UNUSED)
 	}
 }
 
+static void an_attr_shows_bits_without_a_name(void **state UNUSED)
+{
+	union attr_words attr = { .attr = { .type = 9, .size = 64 } };
+	struct strbuf out = {};
+
+	/* One of these is reserved in either order of bytes. */
+	attr.words[5] = 1ULL << 63 | 1;
+	attr_describe(&attr.attr, &out);
+	assert_non_null(strstr(out.data, " disabled=1 (u64 at byte 40)=0x"));
+	strbuf_release(&out);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_valid_printable_text_stays),
 		cmocka_unit_test(a_signature_has_nothing_that_varies),
+		cmocka_unit_test(an_attr_shows_bits_without_a_name),
 		cmocka_unit_test(shell_words),
 		cmocka_unit_test(verdict_words_are_lowered),
 		cmocka_unit_test(a_snippet_is_the_last_lines),

@@ -2,19 +2,22 @@
 """The runner's arguments, whose paths are the host's, as the guest must see them."""
 
 import os
+import shutil
+import sys
 from pathlib import Path
 
 from .files import OwnName
 from .host import Error
 
-INPUTS = ("--xfail", "--replay", "--scripts", "--perf", "--bpf-profile", "--baseline")
+INPUTS = ("--xfail", "--replay", "--scripts", "--perf", "--bpf-profile", "--baseline", "--diff")
 OUTPUTS = ("--json", "--junit", "--html", "--resume", "--artifacts")
 # The reports that the guest sends back as files, from /job/reports.
 REPORTS = ("--junit", "--html")
 
 
 class RunnerArguments:
-    def __init__(self, given: list[str]) -> None:
+    def __init__(self, given: list[str], work: Path) -> None:
+        self.work = work
         self.words: list[str] = []  # for the guest
         self.inputs: dict[str, str] = {}  # the host's path, by the guest's
         self.outputs: dict[str, str] = {}  # the host's path, by option
@@ -32,7 +35,7 @@ class RunnerArguments:
             else:
                 self.words.append(word)
                 is_workload = word.startswith(("-w", "--workload"))
-                if is_workload or option in ("list", "requisites", "doctor", "--explain"):
+                if is_workload or option in ("list", "requisites", "doctor", "--explain", "--list"):
                     self.runs_cases = False
                 if is_workload or word == "--":
                     self.words += rest
@@ -41,6 +44,11 @@ class RunnerArguments:
     def redirect(self, option: str, path: str) -> None:
         if not path:
             raise Error(f"{option} needs a path")
+        if (option, path) == ("--diff", "-"):
+            path = str(self.work / "stdin")
+            Path(path).write_bytes(sys.stdin.buffer.read())
+        if option == "--perf" and not os.path.isfile(path):
+            path = shutil.which(path) or path
         if option in INPUTS:
             inside = f"/job/input/{len(self.inputs)}/{Path(os.path.abspath(path)).name}"
             self.inputs[inside] = path

@@ -84,7 +84,8 @@ def build_runner(arch: Arch, *settings: str) -> Path:
 
 
 class Launch:
-    def __init__(self, options: Namespace, kernel: str, arguments: RunnerArguments, work: Path):
+    def __init__(self, options: Namespace, kernel: str, arguments: RunnerArguments, work: Path, launcher: str):
+        self.launcher = launcher
         self.options, self.kernel, self.arguments, self.work = options, kernel, arguments, work
         self.arch = find_arch(options.arch, GUESTS)
         self.copies = options.file + [(path, inside) for inside, path in arguments.inputs.items()]
@@ -164,6 +165,8 @@ class Launch:
             "export PATH=/usr/local/bin:/bin RUNNER=/usr/local/bin/runner",
             # For --known. With --qemu the guest may run on the real CPU.
             *(["export PERF_RUNNER_EMULATOR=qemu"] if "tcg" in (options.qemu or arch.emulation) else []),
+            f"export PERF_RUNNER_LAUNCHER={shlex.quote(self.launcher)}",
+            *(["export PERF_RUNNER_TERMINAL=1"] if os.isatty(1) and os.isatty(2) and not options.shell else []),
             f"exec {shlex.join(self.command())}"])
         image = Path(self.kernel) if os.path.isfile(self.kernel) else fetch(arch, self.kernel)
         # The marks are notices, which the console would leave out.
@@ -259,7 +262,8 @@ def main() -> int:
     options, (kernel, *words) = parse_options()
     os.umask(0o022)
     with tempfile.TemporaryDirectory(prefix="perf-runner-vm.") as work:
-        launch = Launch(options, kernel, RunnerArguments(words), Path(work))
+        launcher = "runner" if options.shell else shlex.join(sys.argv[:len(sys.argv) - len(words)])
+        launch = Launch(options, kernel, RunnerArguments(words, Path(work)), Path(work), launcher)
         boot, died = launch.boot_until_done()
         status = launch.judge(boot)
         # A death counts even if the cases that were running then passed alone.

@@ -6,3 +6,4 @@ $(call objects,src/explore/model/stand_alone.c): src/explore/model/stand_alone.i
 $(call objects,src/results/html.c): src/results/html.in
 $(call objects,src/run/cli/main.c): $(wildcard src/run/cli/help.txt)
 $(call objects,tests/kernel/probes/opcodes.c): $(wildcard tests/kernel/probes/opcodes.s)
+$(call objects,src/report/reach.c): $(wildcard fixtures/reach/*.txt)

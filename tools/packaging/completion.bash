@@ -25,7 +25,7 @@ _perf_runner() {
 
 	case $option in
 	--json | --junit | --html | --xfail | --replay | --perf | --bpf-profile | --objdump | \
-		--dso | --baseline | --resume)
+		--dso | --diff | --baseline | --resume)
 		compopt -o filenames 2>/dev/null
 		mapfile -t COMPREPLY < <(compgen -f -- "$word")
 		return
@@ -54,4 +54,4 @@ _perf_runner() {
 	mapfile -t COMPREPLY < <(compgen -P "$done_part" -W "$words" -- "${word##*,}" | sort -u)
 }
 
-complete -F _perf_runner perf-runner
+complete -F _perf_runner perf-runner runner

@@ -110,7 +110,7 @@ static void await_slices(struct workers *workers, struct kernel_watch *watch)
 {
 	struct search *search = workers->search;
 
-	if (progress_wanted() && !search->replay)
+	if (on_terminal() && !search->replay)
 		show_progress(search);
 	interrupt_poll(workers->fds, workers->nr, TICK_MS);
 	kernel_watch_poll(watch);

@@ -10,6 +10,7 @@
 #include "util/clock.h"
 #include "util/number.h"
 #include "util/quote.h"
+#include "util/spelling.h"
 
 #define DEFAULT_ATTEMPTS 30
 #define DEFAULT_TIMEOUT_NS (120 * NSEC_PER_SEC)
@@ -24,6 +25,7 @@ enum {
 	OPT_BPF_PROFILE,
 	OPT_BUILTINS,
 	OPT_COMPARE,
+	OPT_DIFF,
 	OPT_DISPOSABLE,
 	OPT_EXPLAIN,
 	OPT_EXPLORE,
@@ -34,7 +36,9 @@ enum {
 	OPT_JOBS,
 	OPT_JSON,
 	OPT_KNOWN,
+	OPT_LIST,
 	OPT_LIST_WORKLOADS,
+	OPT_LONG,
 	OPT_MARK_KERNEL_LOG,
 	OPT_MERGE,
 	OPT_PERF,
@@ -46,8 +50,10 @@ enum {
 	OPT_SCRIPTS,
 	OPT_SEED,
 	OPT_SHARD,
+	OPT_SHORT,
 	OPT_SNIPPET_LINES,
 	OPT_STREAM,
+	OPT_SUPPORT,
 	OPT_TAP,
 	OPT_TRAILING_LOGS,
 	OPT_VERSION,
@@ -65,6 +71,7 @@ static const struct option long_options[] = {
 	{ "bpf-profile", required_argument, NULL, OPT_BPF_PROFILE },
 	{ "builtins", no_argument, NULL, OPT_BUILTINS },
 	{ "compare", no_argument, NULL, OPT_COMPARE },
+	{ "diff", required_argument, NULL, OPT_DIFF },
 	{ "disposable", no_argument, NULL, OPT_DISPOSABLE },
 	{ "dont-fork", no_argument, NULL, 'F' },
 	{ "dso", required_argument, NULL, OPT_IGNORED },
@@ -79,7 +86,9 @@ static const struct option long_options[] = {
 	{ "json", required_argument, NULL, OPT_JSON },
 	{ "junit", optional_argument, NULL, 'j' },
 	{ "known", no_argument, NULL, OPT_KNOWN },
+	{ "list", no_argument, NULL, OPT_LIST },
 	{ "list-workloads", no_argument, NULL, OPT_LIST_WORKLOADS },
+	{ "long", no_argument, NULL, OPT_LONG },
 	{ "mark-kernel-log", no_argument, NULL, OPT_MARK_KERNEL_LOG },
 	{ "merge", no_argument, NULL, OPT_MERGE },
 	{ "objdump", required_argument, NULL, OPT_IGNORED },
@@ -95,8 +104,10 @@ static const struct option long_options[] = {
 	{ "seed", required_argument, NULL, OPT_SEED },
 	{ "sequential", no_argument, NULL, 'S' },
 	{ "shard", required_argument, NULL, OPT_SHARD },
+	{ "short", no_argument, NULL, OPT_SHORT },
 	{ "skip", required_argument, NULL, 's' },
 	{ "stream", no_argument, NULL, OPT_STREAM },
+	{ "support", no_argument, NULL, OPT_SUPPORT },
 	{ "tap", no_argument, NULL, OPT_TAP },
 	{ "timeout", required_argument, NULL, 't' },
 	{ "trailing-logs", no_argument, NULL, OPT_TRAILING_LOGS },
@@ -199,6 +210,18 @@ static void take_flag(struct options *options, int key)
 	case OPT_EXPLAIN:
 		choose_command(options, COMMAND_EXPLAIN);
 		break;
+	case OPT_LIST:
+		choose_command(options, COMMAND_LIST);
+		break;
+	case OPT_LONG:
+		options->report.view = VIEW_LONG;
+		break;
+	case OPT_SHORT:
+		options->report.view = VIEW_SHORT;
+		break;
+	case OPT_SUPPORT:
+		options->report.view = VIEW_SUPPORT;
+		break;
 	case OPT_MARK_KERNEL_LOG:
 		options->mark_kernel_log = true;
 		break;
@@ -289,6 +312,9 @@ static bool take_value(struct options *options, int key, const char *value)
 	case OPT_BASELINE:
 		options->baseline = value;
 		break;
+	case OPT_DIFF:
+		options->diff = value;
+		break;
 	case OPT_HTML:
 		options->html = value;
 		break;
@@ -344,6 +370,21 @@ static void note_for_rerun(struct options *options, int key, const char *value)
 	}
 }
 
+static bool refuse_long_option(const char *word)
+{
+	struct word_list names = {};
+	const char *meant;
+
+	for (const struct option *it = long_options; it->name; it++)
+		word_list_addf(&names, "--%s", it->name);
+	meant = nearest_word(word, &names);
+	complain("unknown or ambiguous option %s; %s%s%s", word,
+		 meant ? "did you mean " : "see --help", meant ?: "",
+		 meant ? "?" : "");
+	word_list_release(&names);
+	return false;
+}
+
 static bool refuse_option(int key, const char *word)
 {
 	if (key == ':')
@@ -353,12 +394,13 @@ static bool refuse_option(int key, const char *word)
 				find_option(optopt)->name);
 	if (optopt)
 		return complain("unknown option -%c; see --help", optopt);
-	return complain("unknown or ambiguous option %s; see --help", word);
+	return refuse_long_option(word);
 }
 
 bool options_parse(struct options *options, int argc, char *argv[],
 		   bool as_perf)
 {
+	const char *launcher = getenv("PERF_RUNNER_LAUNCHER");
 	int key;
 
 	*options = (struct options){
@@ -370,7 +412,11 @@ bool options_parse(struct options *options, int argc, char *argv[],
 		.report.snippet_lines = DEFAULT_SNIPPET_LINES,
 		.report.as_perf = as_perf,
 	};
-	quote_shell(&options->rerun, argc ? argv[0] : "runner");
+	/* tools/vm knows how to get back into its guest. */
+	if (launcher)
+		strbuf_addf(&options->rerun, "%s", launcher);
+	else
+		quote_shell(&options->rerun, argc ? argv[0] : "runner");
 	if (as_perf) {
 		strbuf_addf(&options->rerun, " test");
 		argc--;
@@ -378,6 +424,8 @@ bool options_parse(struct options *options, int argc, char *argv[],
 	} else if (argc > 1 && !strcmp(argv[1], "test")) {
 		complain(
 			"warning: 'test' is taken as a selector; only under the name perf is it the command");
+	} else if (argc == 2 && !strcmp(argv[1], "help")) {
+		complain("'help' is taken as a selector; did you mean --help?");
 	}
 	optind = 0;
 	while ((key = getopt_long(argc, argv, short_options, long_options,
@@ -392,7 +440,6 @@ bool options_parse(struct options *options, int argc, char *argv[],
 	}
 	for (; optind < argc; optind++)
 		take_value(options, OPT_OPERAND, argv[optind]);
-	strbuf_addf(&options->rerun, " -vv");
 	options->report.rerun = options->rerun.data;
 
 	return options_validate(options);

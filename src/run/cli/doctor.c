@@ -7,6 +7,7 @@
 
 #include "attempt/warmup.h"
 #include "report/sanitize.h"
+#include "report/wrap.h"
 #include "run/cli/commands.h"
 #include "run/exec/requirement.h"
 #include "run/exec/slot.h"
@@ -16,13 +17,26 @@
 #include "util/clock.h"
 
 #define NAME_WIDTH 24
+#define TOOL_REMEDY \
+	"give its path with this option, to probe what its cases need too"
+#define GAPS_SHOWN 8
 #define ROW "%-*s %-7s %5s  %s\n"
+
+/* Something that is missing or broken, and not for want of something else. */
+struct gap {
+	const char *name, *remedy;
+	char *cause;
+	size_t unlocks;
+};
 
 struct examination {
 	const struct options *options;
 	const struct plan *plan;
 	struct slot slot;
 	struct sink sink;
+	struct strbuf table; /* of all needs */
+	struct gap *gaps;
+	size_t nr_gaps;
 	bool *blocked; /* for each entry */
 	bool failed;
 };
@@ -94,7 +108,7 @@ static void examine_need(struct examination *exam, const struct need *need)
 	const bool met = verdict.status == STATUS_SUCCESS;
 	const bool absent = verdict.status == STATUS_SKIPPED ||
 			    verdict.unmet_requirement;
-	struct strbuf *out = &exam->sink.pending;
+	struct strbuf *out = &exam->table;
 	const char *state = absent ? "missing" : "broken";
 	size_t gated = 0;
 
@@ -118,7 +132,10 @@ static void examine_need(struct examination *exam, const struct need *need)
 	    ((!met && culprit == need) || exam->options->report.verbose))
 		add_remark(out, "remedy", need->remedy);
 	exam->failed |= verdict.status == STATUS_FAILED;
-	sink_flush(&exam->sink);
+	if (!met && culprit == need)
+		*array_push(exam->gaps, exam->nr_gaps) =
+			(struct gap){ need->name, need->remedy,
+				      xstrdup(verdict.reason), gated };
 }
 
 static void examine_tool(struct examination *exam, enum suite_tool tool)
@@ -134,12 +151,49 @@ static void examine_tool(struct examination *exam, enum suite_tool tool)
 	}
 	if (!gated)
 		return;
-	add_row(&exam->sink.pending, tool_option(tool),
-		path ? "met" : "missing", gated, "the program to be checked");
-	if (!path)
-		add_remark(
-			&exam->sink.pending, "remedy",
-			"give its path with this option, to probe what its cases need too");
+	add_row(&exam->table, tool_option(tool), path ? "met" : "missing",
+		gated, "the program to be checked");
+	if (path)
+		return;
+	add_remark(&exam->table, "remedy", TOOL_REMEDY);
+	*array_push(exam->gaps, exam->nr_gaps) =
+		(struct gap){ tool_option(tool), TOOL_REMEDY,
+			      xstrdup("no program to check was given"), gated };
+}
+
+static int by_gain(const void *left, const void *right)
+{
+	const struct gap *a = left, *b = right;
+
+	return (a->unlocks < b->unlocks) - (a->unlocks > b->unlocks) ?:
+		       strcmp(a->name, b->name);
+}
+
+static void add_gaps(struct examination *exam, struct strbuf *out)
+{
+	struct word_list rest = {};
+
+	if (exam->nr_gaps) {
+		qsort(exam->gaps, exam->nr_gaps, sizeof(struct gap), by_gain);
+		strbuf_addf(out, "Cases  Lack\n");
+	}
+	for (size_t i = 0; i < exam->nr_gaps; i++) {
+		const struct gap *gap = &exam->gaps[i];
+		char *head = xasprintf("%5zu  %s: ", gap->unlocks, gap->name);
+
+		if (i >= GAPS_SHOWN) {
+			word_list_addf(&rest, "%s", gap->name);
+		} else {
+			add_clipped(out, head, "         ", gap->cause, 2);
+			add_wrapped(out, "         remedy: ", "         ",
+				    gap->remedy ?: "none");
+		}
+		free(head);
+	}
+	if (rest.nr)
+		add_names(out, "Fewer lack", &rest);
+	strbuf_addf(out, "doctor --long lists every need\n");
+	word_list_release(&rest);
 }
 
 static void add_machine(struct strbuf *out)
@@ -177,21 +231,29 @@ int command_doctor(const struct options *options, const struct plan *plan)
 	need_set_add_resources(&needs);
 
 	sink_standard(&exam.sink, STDOUT_FILENO);
-	add_machine(out);
-	strbuf_addf(out, "\n" ROW, NAME_WIDTH, "Need", "State", "Cases",
-		    "What it is");
 	warmup_events();
-	for (size_t i = 0; i < needs.nr && !exam.sink.error; i++)
+	for (size_t i = 0; i < needs.nr; i++)
 		examine_need(&exam, needs.items[i]);
 	for (enum suite_tool tool = TOOL_PERF; tool < NR_TOOLS; tool++)
 		examine_tool(&exam, tool);
 	for (size_t i = 0; i < plan->nr; i++)
 		runnable += !exam.blocked[i];
+	if (options->report.view == VIEW_SHORT) {
+		add_gaps(&exam, out);
+	} else {
+		add_machine(out);
+		strbuf_addf(out, "\n" ROW "%s", NAME_WIDTH, "Need", "State",
+			    "Cases", "What it is", strbuf_str(&exam.table));
+	}
 	strbuf_addf(out, "\n%zu of %zu cases can run here\n", runnable,
 		    plan->nr);
 
 	slot_release(&exam.slot);
 	need_set_release(&needs);
+	while (exam.nr_gaps)
+		free(exam.gaps[--exam.nr_gaps].cause);
+	free(exam.gaps);
+	strbuf_release(&exam.table);
 	free(exam.blocked);
 	return sink_close(&exam.sink) && !exam.failed ? EXIT_CODE_OK :
 							EXIT_CODE_FAILED;

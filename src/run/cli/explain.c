@@ -2,7 +2,7 @@
 /* --explain: what a case claims, and where to look when it fails. */
 #include <unistd.h>
 
-#include "results/changes_text.h"
+#include "report/wrap.h"
 #include "run/cli/commands.h"
 #include "run/plan/need_set.h"
 #include "run/plan/select.h"

@@ -15,6 +15,7 @@
 #include "run/plan/clash.h"
 #include "run/plan/need_set.h"
 #include "run/plan/select.h"
+#include "run/plan/select_change.h"
 #include "run/plan/xfail.h"
 #include "util/helper.h"
 #include "util/embed.h"
@@ -106,6 +107,8 @@ static int select_and_carry_out(struct options *options)
 	inherited_settings_reset();
 	reap_init();
 	if (load_catalog(options, &catalog, &options->xfails) &&
+	    (!options->diff ||
+	     select_change(&catalog, options->diff, &options->operands)) &&
 	    (!options->report.resume || resume_load(&resumption, options)) &&
 	    needs_by_name(&catalog, &options->required, &required)) {
 		options->policy.required = need_set_list(&required);

@@ -35,6 +35,7 @@ bool inputs_are_safe(const struct options *options)
 
 	return is_safe(options, options->baseline) &&
 	       is_safe(options, options->replay) &&
+	       is_safe(options, options->diff) &&
 	       is_safe(options, options->tools[TOOL_PERF]) &&
 	       is_safe(options, options->tools[TOOL_BPF_PROFILE]) &&
 	       are_safe(options, &options->xfail_files) &&

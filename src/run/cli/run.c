@@ -74,7 +74,7 @@ static int end_report(struct request *request, const struct ending *ending)
 	if (failed || ending->stopped || ending->nr_unmet)
 		return EXIT_CODE_FAILED;
 	if (!count[STATUS_SUCCESS] && !count[STATUS_FAILED] &&
-	    (options->report.tap || !selected))
+	    (options->report.tap || options->diff || !selected))
 		return EXIT_CODE_ALL_SKIPPED;
 	return EXIT_CODE_OK;
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "report/sanitize.h"
+#include "report/terminal.h"
 #include "results/stored.h"
 #include "run/cli/validate.h"
 #include "run/exec/explorer.h"
@@ -77,7 +79,7 @@ static bool check_stored_results(struct options *options)
 	if (options->two_commands || (command != COMMAND_EXPLORE &&
 				      (options->explore_ns || options->replay)))
 		return complain(
-			"give only one of --compare, --merge, --explain and --explore");
+			"give only one of --compare, --merge, --explain, --list and --explore");
 	if (command == COMMAND_EXPLAIN && !nr)
 		return complain("--explain needs a case");
 	if (reads && (nr < 1U + compares || nr > STORED_RUNS_MAX))
@@ -100,6 +102,20 @@ static bool check_stored_results(struct options *options)
 	return true;
 }
 
+/* Logs, streamed results and the name of perf all ask for perf's text. */
+static enum view default_view(const struct options *options)
+{
+	const struct report_options *report = &options->report;
+	const bool seen = options->command == COMMAND_DOCTOR ?
+				  on_terminal() && isatty(STDOUT_FILENO) :
+				  on_terminal();
+
+	if (report->verbose || report->stream || report->as_perf)
+		return VIEW_LONG;
+	/* tools/vm passes the output on through pipes. */
+	return seen || getenv("PERF_RUNNER_TERMINAL") ? VIEW_SHORT : VIEW_LONG;
+}
+
 bool options_validate(struct options *options)
 {
 	if (options->command == COMMAND_RUN && !take_exploring(options))
@@ -114,6 +130,12 @@ bool options_validate(struct options *options)
 		options->jobs = min(machine_allowed_cpus(), JOBS_MAX);
 		options->spare_jobs = SPARE_JOBS;
 	}
+	if (options->diff && (options->command == COMMAND_EXPLORE ||
+			      options->command == COMMAND_COMPARE ||
+			      options->command == COMMAND_MERGE))
+		return complain(
+			"--diff selects cases, which this command does not");
+	options->report.view = options->report.view ?: default_view(options);
 	if (options->record_ctl && !options->workload)
 		return complain("--record-ctl needs -w");
 	if (options->builtins && !options->tools[TOOL_PERF])

@@ -239,7 +239,7 @@ static void await_attempts(struct schedule *s)
 	size_t nr = 0;
 
 	report_sync(s->report);
-	if (progress_wanted())
+	if (on_terminal())
 		show_progress(s);
 	for (size_t i = 0; i < s->queue.capacity; i++) {
 		if (s->workers[i].job)

@@ -54,21 +54,45 @@ static const char *try_to_start(const char *path, struct strbuf *version)
 	return facts.start_error ? strerror(facts.start_error) : NULL;
 }
 
+static bool is_program(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && S_ISREG(st.st_mode) && st.st_mode & 0111;
+}
+
+/* A bare name that is no program here is looked up as a shell would. */
+static char *find_program(const char *given)
+{
+	char *list = xstrdup(getenv("PATH") ?: ""), *next = list, *dir;
+	char *found = NULL;
+
+	while (!strchr(given, '/') && !is_program(given) && !found &&
+	       (dir = strsep(&next, ":"))) {
+		found = xasprintf("%s/%s", *dir ? dir : ".", given);
+		if (!is_program(found)) {
+			free(found);
+			found = NULL;
+		}
+	}
+	free(list);
+	return found ?: xstrdup(given);
+}
+
 /* Links stay unresolved, since a program may go by the name that it is given. */
 static const char *resolve(const char *given, char path[static PATH_MAX],
 			   struct strbuf *version)
 {
 	char cwd[PATH_MAX] = "";
-	struct stat st;
 
 	if (given[0] != '/' && !getcwd(cwd, sizeof(cwd)))
 		return strerror(errno);
 	if (snprintf(path, PATH_MAX, "%s%s%s", cwd, cwd[0] ? "/" : "", given) >=
 	    PATH_MAX)
 		return strerror(ENAMETOOLONG);
-	if (stat(path, &st))
+	if (access(path, F_OK))
 		return strerror(errno);
-	if (!S_ISREG(st.st_mode) || !(st.st_mode & 0111))
+	if (!is_program(path))
 		return "not an executable file";
 	return try_to_start(path, version);
 }
@@ -111,10 +135,13 @@ bool tools_resolve(const struct options *options)
 		const char *given = options->tools[tool];
 		struct strbuf version = {};
 		const char *error;
+		char *program;
 
 		if (!given)
 			continue;
-		error = resolve(given, paths[tool], &version);
+		program = find_program(given);
+		error = resolve(program, paths[tool], &version);
+		free(program);
 		if (tool == TOOL_PERF)
 			keep_version(strbuf_str(&version));
 		strbuf_release(&version);

@@ -54,6 +54,7 @@ struct options {
 	bool seeded;
 	bool race;
 	const char *baseline;
+	const char *diff;
 	const char *html;
 	const char *replay;
 	const char *artifacts;

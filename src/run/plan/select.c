@@ -5,12 +5,12 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "report/reach.h"
 #include "report/sanitize.h"
 #include "run/plan/select.h"
 #include "util/alloc.h"
+#include "util/spelling.h"
 
-/* No description holds a colon, so this can be no fragment of one. */
-#define FEATURE_PREFIX "feature:"
 #define DIGITS "0123456789"
 /* A prime, so that suites of one case spread over any number of shards. */
 #define SHARD_STRIDE 1000003ULL
@@ -55,12 +55,34 @@ static bool has_feature(const struct entry *entry, const char *feature)
 	return has;
 }
 
+/* @place is "[FILE:]FUNCTION". */
+static bool runs_function(const struct entry *entry, const char *place)
+{
+	const char *colon = strrchr(place, ':');
+	char *file = colon ? xasprintf("%.*s", (int)(colon - place), place) :
+			     NULL;
+	const bool runs = entry_reaches(entry, file, colon ? colon + 1 : place);
+
+	free(file);
+	return runs;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
 bool entry_is_selected(const struct entry *entry, const char *selector)
 {
 	if (!is_selectable(entry))
 		return false;
-	if (!strncmp(selector, FEATURE_PREFIX, strlen(FEATURE_PREFIX)))
+	if (starts_with(selector, FEATURE_PREFIX))
 		return has_feature(entry, selector + strlen(FEATURE_PREFIX));
+	if (starts_with(selector, FILE_PREFIX))
+		return entry_reaches(entry, selector + strlen(FILE_PREFIX),
+				     NULL);
+	if (starts_with(selector, FUNCTION_PREFIX))
+		return runs_function(entry, selector + strlen(FUNCTION_PREFIX));
 	if (entry_is_named(entry, selector))
 		return true;
 	return *selector && !is_number(selector) &&
@@ -88,6 +110,80 @@ bool origin_selects(const struct entry *entry, const struct origin *origin)
 		entry_shard(entry, origin->nr_shards) == origin->shard);
 }
 
+static void gather_selectors(const struct catalog *catalog,
+			     struct word_list *words)
+{
+	word_list_put_each(words, "list requisites doctor");
+	for (size_t i = 0; i < catalog->nr; i++) {
+		const struct entry *entry = &catalog->entries[i];
+		struct word_list features = entry_features(entry);
+
+		word_list_addf(words, "%s", entry->name);
+		word_list_addf(words, "%s", entry->suite->name);
+		for (size_t j = 0; j < features.nr; j++)
+			word_list_addf(words, FEATURE_PREFIX "%s",
+				       features.items[j]);
+		word_list_release(&features);
+	}
+}
+
+/* A bare name of a case, function or file lacks only what goes before it. */
+static const char *completion_of(const struct catalog *catalog,
+				 const char *typed, struct word_list *words)
+{
+	const char *const tries[] = {
+		word_list_addf(words, FUNCTION_PREFIX "%s", typed),
+		word_list_addf(words, FILE_PREFIX "%s", typed),
+	};
+
+	for (size_t i = 0; i < catalog->nr; i++) {
+		const struct entry *entry = &catalog->entries[i];
+
+		if (is_selectable(entry) && !strcmp(entry->test->name, typed))
+			return entry->name;
+		for (size_t j = 0; j < ARRAY_SIZE(tries); j++) {
+			if (entry_is_selected(entry, tries[j]))
+				return tries[j];
+		}
+	}
+	return NULL;
+}
+
+static bool refuse_selector(const struct catalog *catalog, const char *typed)
+{
+	struct word_list words = {}, completions = {};
+	const char *meant = completion_of(catalog, typed, &completions);
+
+	gather_selectors(catalog, &words);
+	meant = meant ?: nearest_word(typed, &words);
+	if (meant && strcmp(meant, typed) != 0)
+		complain("no case matches '%s'; did you mean %s?", typed,
+			 meant);
+	else
+		complain("no case matches '%s'; see list", typed);
+	word_list_release(&words);
+	word_list_release(&completions);
+	return false;
+}
+
+/* In "--json 3.1", the option has taken what was meant as the selector. */
+static bool takes_no_selector(const struct catalog *catalog,
+			      const struct options *options, const char *option,
+			      const char *path)
+{
+	if (!path || options->operands.nr || options->nr_shards > 1 ||
+	    !(is_number(path) || strchr(path, '.')) ||
+	    !strcmp(strrchr(path, '.') ?: "", ".json"))
+		return true;
+	for (size_t i = 0; i < catalog->nr; i++) {
+		if (entry_is_named(&catalog->entries[i], path))
+			return complain(
+				"%s needs a file before the selector '%s'; for a file of that name, write ./%s",
+				option, path, path);
+	}
+	return true;
+}
+
 /* Sets @marks for the entries that @selectors match. */
 static bool mark(const struct catalog *catalog,
 		 const struct word_list *selectors, bool *marks)
@@ -101,8 +197,7 @@ static bool mark(const struct catalog *catalog,
 				found = marks[j] = true;
 		}
 		if (!found)
-			return complain("no case matches '%s'; see list",
-					selectors->items[i]);
+			return refuse_selector(catalog, selectors->items[i]);
 	}
 	return true;
 }
@@ -114,7 +209,10 @@ struct entry *select_entries(const struct catalog *catalog,
 	bool *skipped = xcalloc(catalog->nr, sizeof(*skipped));
 	struct entry *entries = NULL;
 
-	if (mark(catalog, &options->operands, chosen) &&
+	if (takes_no_selector(catalog, options, "--json",
+			      options->report.json) &&
+	    takes_no_selector(catalog, options, "--html", options->html) &&
+	    mark(catalog, &options->operands, chosen) &&
 	    mark(catalog, &options->skips, skipped))
 		entries = xcalloc(catalog->nr, sizeof(*entries));
 	for (size_t i = 0; entries && i < catalog->nr; i++) {

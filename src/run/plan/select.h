@@ -6,9 +6,14 @@
 #include "run/plan/catalog.h"
 #include "run/plan/options.h"
 
+/* No description holds a colon, so these can be no fragment of one. */
+#define FEATURE_PREFIX "feature:"
+#define FILE_PREFIX "file:"
+#define FUNCTION_PREFIX "function:"
+
 /* By the number or name of the case or its suite, or a glob on its name. */
 bool entry_is_named(const struct entry *entry, const char *pattern);
-/* Likewise, by "feature:NAME", or by a fragment of either description. */
+/* Likewise, by one of those prefixes, or by a fragment of either description. */
 bool entry_is_selected(const struct entry *entry, const char *selector);
 /* From 1. It depends on the entry's number alone, which never changes. */
 unsigned int entry_shard(const struct entry *entry, unsigned int nr_shards);

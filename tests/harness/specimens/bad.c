@@ -175,6 +175,11 @@ static void test_address(void)
 	EXPECT_EQ(address, 0);
 }
 
+static void test_says(void)
+{
+	FAIL("%s", getenv("SPECIMEN_REASON") ?: "no");
+}
+
 static void probe_aborts(void)
 {
 	test_abort();
@@ -200,6 +205,7 @@ static const struct test_case known_cases[] = {
 	     .fixed_by = "ba9876543210"),
 	CASE(7, varies, "Fails as it is told to", ACROSS(&size)),
 	CASE(8, address, "Prints an address of the kernel"),
+	CASE(9, says, "Fails for the reason that it is given"),
 };
 
 SUITE(10, known, "Cases for known failures", known_cases);

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* New failures, in groups that may each have one cause. */
+#ifndef REPORT_CAUSES_H
+#define REPORT_CAUSES_H
+
+#include "report/digest.h"
+
+struct failure_group {
+	struct strbuf
+		in_common; /* "fail with inherit=true"; empty for one case */
+	const struct case_digest **cases; /* the simplest first */
+	size_t nr;
+};
+
+/* In the order of how much they explain. */
+struct failure_group *group_failures(const struct digest *digest, size_t *nr);
+void failure_groups_release(struct failure_group *groups, size_t nr);
+
+#endif
