@@ -53,6 +53,24 @@ installs_what_is_cited() {
 	xargs ls fixtures/bugs/repro.h <"$OLDPWD/cited"
 }
 
+# As far as QEMU, which a script stands in for.
+lab_tools_work() {
+	mkdir -p bin cache/perf-runner/cache/x86_64
+	: | tee image >cache/perf-runner/cache/x86_64/busybox
+	printf '#!/bin/sh\nfind "$TMPDIR" -name runner -o -name libc.so.6 >"%s/guest"\n' "$PWD" >bin/qemu-system-x86_64
+	chmod +x bin/*
+	[ "$(uname -m)" = x86_64 ] || skip "the default guest is of another architecture"
+	run env -u RUNNER -u CACHE XDG_CACHE_HOME="$PWD/cache" TMPDIR="$PWD/cache" PATH="$PWD/bin:$PATH" \
+		"$PREFIX/bin/perf-runner-vm" image
+	expect_status 125
+	expect_match /usr/local/bin/runner guest
+	for tool in try bisect; do
+		"$PREFIX/bin/perf-runner-$tool" --help
+	done
+	diff -r "$SRCDIR/fixtures/test_pmu" "$PREFIX/share/perf-runner/fixtures/test_pmu"
+	expect_equal "$(find "$PREFIX" -name __pycache__)" ""
+}
+
 perf_finds_it() {
 	perf version >/dev/null || skip "perf is not installed"
 	"$RUNNER" list >expected
@@ -87,6 +105,7 @@ completes() {
 	expect_equal "$(completions -w nopl)" noploop
 	expect_equal "$(completions --xfail kno)" known.txt
 	expect_equal "$(completions rename.prc)" rename.prctl
+	bash -c '. "$0" && complete -p runner' "$SRCDIR/tools/packaging/completion.bash"
 }
 
 # The name that --help gives to an option's value says what completes it.
@@ -109,7 +128,7 @@ completes_each_value() {
 
 uninstalls() {
 	make_staged uninstall
-	expect_equal "$(find "$STAGE" -type f)" ""
+	expect_equal "$(find "$STAGE" ! -type d)" ""
 }
 
 # stripped PROGRAM: passes every case that the unstripped runner does.
@@ -161,6 +180,7 @@ check "the manual renders cleanly and has every option" manual_is_whole
 check "bash completes options, commands, workloads, files and cases" completes
 check "each option's value completes as --help names it" completes_each_value
 check "install takes PREFIX too, and brings the files that it cites" installs_what_is_cited
+check "the installed lab tools need no source tree" lab_tools_work
 check "uninstall removes every file" uninstalls
 check "the default build passes when stripped and moved" stripped "$RUNNER"
 check "the static build passes when stripped and moved" stripped "$BUILD/runner-static"

@@ -13,8 +13,11 @@ from typing import Any, NoReturn
 
 LAB = Path(__file__).resolve().parent
 TOP = LAB.parents[1]
+# An installed copy has no sources, and lies in share/perf-runner.
+INSTALLED = not (TOP / "Makefile").exists()
+USERS_BUILD = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "perf-runner")
 # O and CACHE mean what they mean to make, which runs in the top directory.
-BUILD = TOP / (os.environ.get("O") or ".build")
+BUILD = TOP / (os.environ.get("O") or (USERS_BUILD if INSTALLED else ".build"))
 CACHE = TOP / (os.environ.get("CACHE") or BUILD / "cache")
 
 FAILED, NOTHING_CHECKED, UNTESTABLE, USAGE, INTERRUPTED = 1, 4, 125, 129, 130
@@ -81,6 +84,8 @@ def output(*command: str | Path, **how: Any) -> str:
 
 
 def make(*arguments: str) -> None:
+    if INSTALLED:
+        raise Error("an installed copy has no runner for another architecture; name one with --runner")
     # Someone who builds kernels may have it set for that.
     os.environ.pop("CROSS_COMPILE", None)
     if run("make", "-s", "-C", TOP, *arguments, stdout=sys.stderr).returncode:
@@ -88,6 +93,8 @@ def make(*arguments: str) -> None:
 
 
 def host_runner() -> Path:
+    if INSTALLED:
+        return Path(os.environ.get("RUNNER") or TOP / "tools/runner")
     if not os.environ.get("RUNNER"):
         make("O=", f"CACHE={CACHE}", "runner")
     return Path(os.environ.get("RUNNER") or TOP / "runner")

@@ -16,8 +16,8 @@ from .arches import GUESTS, Arch, find_arch
 from .arguments import REPORTS, RunnerArguments
 from .fetch import fetch
 from .files import Output, save_below
-from .host import (BUILD, FAILED, INTERRUPTED, NOTHING_CHECKED, UNTESTABLE, USAGE, Error, Parser,
-                   host_runner, make, need, run, say)
+from .host import (BUILD, FAILED, INSTALLED, INTERRUPTED, NOTHING_CHECKED, UNTESTABLE, USAGE, Error,
+                   Parser, host_runner, make, need, run, say)
 from .initramfs import Initramfs
 from .kbuild import build_module
 from .qemu import Boot, Machine, relay
@@ -78,6 +78,8 @@ def parse_options() -> tuple[Namespace, list[str]]:
 
 
 def build_runner(arch: Arch, *settings: str) -> Path:
+    if INSTALLED and arch.is_native:
+        return host_runner()
     need(f"{arch.cross_compile}gcc" if arch.cross_compile else "make")
     make(f"guest-{arch.name}", *settings)
     return (BUILD if arch.is_native else BUILD / arch.name) / f"runner-{arch.linkage}"

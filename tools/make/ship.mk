@@ -14,6 +14,12 @@ INSTALLED_COMPLETION = "$(DESTDIR)$(datadir)/bash-completion/completions/perf-ru
 INSTALLED_DATA = "$(DESTDIR)$(datadir)/perf-runner"
 # They keep their places, as they cite each other by these paths.
 CITED_FILES := README.md $(wildcard Documentation/*.md fixtures/bugs/*.h fixtures/bugs/*/*)
+# The lab tools find these beside them, as they do in the tree.
+LAB_COMMANDS := vm try bisect
+LAB_FILES := $(wildcard tools/arches.ini tools/lab/*.* tools/lab/init tools/packaging/kselftest/config \
+	fixtures/test_pmu/Kbuild fixtures/test_pmu/*.[ch] src/workloads/test_pmu_abi.h)
+INSTALLED_LINKS = $(INSTALLED_DATA)/tools/runner $(foreach name,$(LAB_COMMANDS), \
+	$(INSTALLED_RUNNER)-$(name) "$(DESTDIR)$(mandir)/man1/perf-runner-$(name).1")
 
 SOURCE_TREE := $(wildcard README.md COPYING Documentation src tests fixtures tools)
 DIST_NAME := perf-runner-$(VERSION)
@@ -34,11 +40,17 @@ install: $(RUNNER) $(BUILD)/docs/perf-runner.1 $(KNOWN_FAILURES)
 	$(Q)$(INSTALL) -D -m 644 $(BUILD)/docs/perf-runner.1 $(INSTALLED_MANUAL)
 	$(Q)$(INSTALL) -D -m 644 tools/packaging/completion.bash $(INSTALLED_COMPLETION)
 	$(Q)$(INSTALL) -D -m 644 $(KNOWN_FAILURES) $(INSTALLED_DATA)/known-failures.txt
-	$(Q)for file in $(CITED_FILES); do $(INSTALL) -D -m 644 $$file $(INSTALLED_DATA)/$$file || exit; done
+	$(Q)for file in $(CITED_FILES) $(LAB_FILES); do \
+		$(INSTALL) -D -m 644 $$file $(INSTALLED_DATA)/$$file || exit; done
+	$(Q)chmod 755 $(INSTALLED_DATA)/tools/lab/init
+	$(Q)ln -sfr $(INSTALLED_RUNNER) $(INSTALLED_DATA)/tools/runner
+	$(Q)for name in $(LAB_COMMANDS); do $(INSTALL) -m 755 tools/$$name $(INSTALLED_DATA)/tools && \
+		ln -sfr $(INSTALLED_DATA)/tools/$$name $(INSTALLED_RUNNER)-$$name && \
+		ln -sf perf-runner.1 "$(DESTDIR)$(mandir)/man1/perf-runner-$$name.1" || exit; done
 
 uninstall:
-	$(Q)rm -f $(INSTALLED_RUNNER) $(INSTALLED_MANUAL) $(INSTALLED_COMPLETION) \
-		$(addprefix $(INSTALLED_DATA)/,known-failures.txt $(CITED_FILES))
+	$(Q)rm -f $(INSTALLED_RUNNER) $(INSTALLED_MANUAL) $(INSTALLED_COMPLETION) $(INSTALLED_LINKS) \
+		$(addprefix $(INSTALLED_DATA)/,known-failures.txt $(CITED_FILES) $(LAB_FILES) $(LAB_COMMANDS:%=tools/%))
 	$(Q)test ! -d $(INSTALLED_DATA) || find $(INSTALLED_DATA) -type d -empty -delete
 
 dist:
