@@ -54,6 +54,7 @@ include tools/make/test_pmu.mk
 include tools/make/measure.mk
 include tools/make/instrument.mk
 include tools/make/perftool.mk
+include tools/make/reach.mk
 endif
 include tools/make/ship.mk
 
@@ -117,6 +118,7 @@ endif
 ## fix-patches        write our fixes for KERNEL_SRC to PATCHES=DIR; BUGS="..." picks some
 ## fixed-tree         make a copy of the tree with them, for use as KERNEL_SRC
 ## prove-fixes        see each bug's reproducer and cases fail without its fix, and pass with it
+## reach-map          measure which cases run each function, for --diff
 ## perf-coverage      the lines of perf that the cases ARGS miss in PLACES
 ## check-upstream     measure which of perf's scripts the cases replace
 ## check-perf-fixes   undo past fixes of perf; check-perf-mutants tries mutants

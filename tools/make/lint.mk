@@ -61,7 +61,7 @@ $(BUILD)/lint/%.shellcheck: % $(filter %/lib.sh,$(ALL_FILES))
 lint-python:
 	$(call say,PYTHON,$(words $(LINT_PYTHON)) files)
 	$(Q)$(FLAKE8) --max-line-length=120 $(LINT_PYTHON)
-	$(if $(filter-out tests/%,$(LINT_PYTHON)),$(Q)MYPYPATH=tools:tools/measure/detection \
+	$(if $(filter-out tests/%,$(LINT_PYTHON)),$(Q)MYPYPATH=tools:tools/measure/detection:tools/measure/perftool \
 		$(MYPY) --strict --scripts-are-modules \
 		--no-error-summary --cache-dir=$(BUILD)/lint/mypy-cache $(filter-out tests/%,$(LINT_PYTHON)))
 
