@@ -49,6 +49,8 @@ static struct perf *run_line(const char *line)
 
 		if (word[0] == '<')
 			perf->input = word + 1;
+		else if (word[0] == '>')
+			perf->output = word + 1;
 		else if (!strcmp(word, "$0"))
 			perf_add(perf, "-- %s --version", own_image_path());
 		else if (!strcmp(word, "$$"))

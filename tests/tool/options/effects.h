@@ -8,7 +8,7 @@
  * A "$" row is a command, and each row below it gives words to put at its "@",
  * or else at its end. " ; " parts commands of which only the last is judged.
  * In a word, "~" is a space, "$0" a brief command, "$$" our pid and "$PWD"
- * perf_dir(). "<FILE" gives stdin.
+ * perf_dir(). "<FILE" and ">FILE" redirect.
  *
  * The patterns after "=>" are about stdout, stderr and any file "out", with
  * single spaces and no blank lines. Each must match, or after "!" must not. It

@@ -62,7 +62,7 @@ static const char *const sample_rows[] = {
 	"--dump-unsorted-raw-trace => 100004000000 .*\n(.*\n)*. 100001000000 ",
 	"--header --show-info => ^# hostname : testhost && ^# node1 cpu list : 2-3 && =cycles: ",
 	"--symbols=0x10000100 --addr-range=32 => !ns::run && =core::fmt",
-	"--symfs=$PWD/none => 10000010 .unknown. .*names.so",
+	"--symfs=$PWD/none --dsos=names.so => 10000010 .unknown. .*names.so && !10006310",
 	"--show-task-events --pid=5000001 => EXIT.5000001:5000001 && !ns::run",
 	"--reltime --time=0.001,0.002 => ^parent 5000000 .* 2 cycles.*\n.* 0.001000: 1 cycles && !ns::run",
 	"-F hw:comm,period -F sw:tid => ^parent 3\nparent 2\nparent 1\nparent 4$",
