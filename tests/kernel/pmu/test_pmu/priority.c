@@ -185,8 +185,8 @@ static void test_pinned_error(void)
 
 	bench_start(bench);
 	expect_only(bench, holder, loser);
-	/* POLLERR came in 6.15. */
-	if (abi_reaches(ABI_6_19))
+	/* POLLERR came in 6.15, and does not tell of a child's copy. */
+	if (abi_reaches(ABI_6_19) && setting_of(&each_place) != ON_PARENT)
 		EXPECT(poll(&state, 1, 0) == 1 && state.revents == POLLERR);
 	enable_event(loser);
 	expect_only(bench, holder, loser);
