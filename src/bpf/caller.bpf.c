@@ -73,12 +73,16 @@ int on_sample(struct bpf_perf_event_data *ctx)
 	COPY((__u32 *)&context[23], &ctx->sample_period, 4);
 	COPY((__u16 *)&context[25], &ctx->sample_period, 8);
 	COPY((__u8 *)&context[27], &ctx->sample_period, 16);
+	context[29] = bpf_read_branch_records(ctx, 0, 0,
+					      BPF_F_GET_BRANCH_RECORDS_SIZE);
 	return attend(ctx);
 }
 
 SEC("kprobe")
 int on_probe(void *ctx)
 {
+	if (helper == BPF_FUNC_get_attach_cookie && watched_place() >= 0)
+		context[0] = bpf_get_func_ip(ctx);
 	return attend(ctx);
 }
 

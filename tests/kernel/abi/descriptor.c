@@ -8,6 +8,7 @@
 
 #include "case/core.h"
 #include "case/rings.h"
+#include "subject/features.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
 #include "workloads/gate.h"
@@ -129,6 +130,8 @@ static void test_protection(void)
 	EXPECT_ERRNO(sys_result((long)mremap(control, 2 * page, 3 * page,
 					     MREMAP_MAYMOVE)),
 		     EFAULT);
+	if (abi_reaches(ABI_6_19))
+		EXPECT_ERRNO(sys_result(munmap(control, page)), EINVAL);
 }
 
 /* Exits with 0 if it has the descriptor, but not the ring. */

@@ -5,6 +5,7 @@
 #include "case/core.h"
 #include "subject/bpf/watch.h"
 #include "subject/environment.h"
+#include "subject/features.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
 #include "subject/trace/tracepoint.h"
@@ -136,7 +137,10 @@ static void test_sampler(void)
 
 	ASSERT_OK(try_set_bpf(event, bpf->progs.drop_sample));
 	EXPECT_ERRNO(try_set_bpf(event, bpf->progs.drop_sample), EEXIST);
-	touch(task, PAGES);
+	/* From 6.10, a sample that is dropped does not use up a limit. */
+	if (has_feature(FEATURE_INHERITED_READ))
+		MUST(try_ioctl(event, PERF_EVENT_IOC_REFRESH, 1));
+	EXPECT_EQ(faults_counted(event, task), PAGES);
 	EXPECT_EQ(capture_samples(capture).nr, PAGES);
 }
 

@@ -2,6 +2,7 @@
 /* BPF's helpers and queries for perf events, from each kind of program. */
 #include <sched.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "kernel/sampling/rig.h"
@@ -10,25 +11,23 @@
 #include "subject/features.h"
 #include "subject/image.h"
 #include "subject/samples.h"
+#include "util/file.h"
 
 #include "caller.skel.h"
 
 #define USER BPF_F_USER_STACK
 #define IDS BPF_F_USER_BUILD_ID
 #define MAP_DEPTH 6UL
-#define COOKIE 0x1122334455667788
+#define COOKIE 0x1122334455667788ULL
 
 #define NEEDS_CALLER(...) NEEDS(&need_bpf, &need_rig, &need_proc, ##__VA_ARGS__)
 #define AT_SITES(...) \
 	NEEDS_CALLER(&need_dynamic_events), ACROSS(__VA_ARGS__), RIG_PROBES
 
 /* Add one to a site. */
-enum {
-	SITE_BITS = 15,
-	WITH_CHAIN = 16,
-	RAW = 32,
-	SLEEPABLE = 64
-};
+#define WITH_CHAIN 16
+#define RAW 32
+#define SLEEPABLE 64
 
 static struct caller {
 	int how;
@@ -43,7 +42,7 @@ static typeof(caller.bpf->bss) seen;
 /* The event array has slots up to this CPU's + 2. */
 static void open_caller(int how, enum bpf_func_id helper)
 {
-	struct rig *rig = rig_new(how & SITE_BITS);
+	struct rig *rig = rig_new(how % WITH_CHAIN);
 	struct caller_bpf *bpf = BPF_OPEN(caller);
 	struct bpf_program *each, *chosen = bpf->progs.on_sample;
 
@@ -162,25 +161,31 @@ static const struct record *sample_mixed(int how, enum bpf_func_id helper)
 	return sample_chain(caller.rig, 0);
 }
 
-/* With a lock that it cannot take, the kernel gives no id in the whole stack. */
-static void retry_if_locked(size_t skip, const char *got)
+/* Without a lock, the kernel gives no ids. PREEMPT_RT may not even try for it. */
+static bool was_locked(const char *got, const char *want, size_t size)
 {
-	if (truth.each > sizeof(u64) &&
-	    truth.at[skip * truth.each] == BPF_STACK_BUILD_ID_VALID)
-		RETRY_IF_FEWER(*got != BPF_STACK_BUILD_ID_IP, 1);
+	struct utsname kernel;
+	size_t at = 0;
+
+	while (at < size && want[at] != BPF_STACK_BUILD_ID_VALID)
+		at += truth.each;
+	if (truth.each == 8 || at >= size || got[at] != BPF_STACK_BUILD_ID_IP)
+		return false;
+	RETRY_IF_FEWER(!uname(&kernel) && strstr(kernel.version, "_RT"), 1);
+	return true;
 }
 
 static void expect_stack(u64 flags, size_t skip, size_t room)
 {
 	const s64 got = call(flags | skip, room * truth.each);
-	const size_t nr = skip > truth.nr ? 0 : min(truth.nr - skip, room);
+	const size_t size =
+		skip > truth.nr ? 0 : min(truth.nr - skip, room) * truth.each;
+	const char *want = truth.at + (size ? skip * truth.each : 0);
 
-	if (!EXPECT_EQ(got, skip > truth.nr ? -EFAULT : (s64)(nr * truth.each)))
+	if (!EXPECT_EQ(got, skip > truth.nr ? -EFAULT : (s64)size))
 		FAIL("flags %#llx, and room for %zu", flags | skip, room);
-	if (nr)
-		retry_if_locked(skip, (const char *)seen->buffer);
-	expect_buffer(truth.at + (nr ? skip * truth.each : 0), nr * truth.each,
-		      room * truth.each);
+	if (!was_locked((const char *)seen->buffer, want, size))
+		expect_buffer(want, size, room * truth.each);
 }
 
 /* The helpers work on the chain that the sample will have. */
@@ -204,24 +209,20 @@ PROGRAMS(program, CHOICE(USER_FAULT | WITH_CHAIN),
 	 CHOICE(UPROBE | SLEEPABLE, &need_uprobes));
 
 /* These take the kernel's stack in another function than a sample does. */
-static bool starts_elsewhere(void)
-{
-	return caller.how & RAW || caller.how == SYSCALL_ENTRY;
-}
+#define STARTS_ELSEWHERE (caller.how & RAW || caller.how == SYSCALL_ENTRY)
 
 static void test_buffers(void)
 {
 	const u64 halves[] = { 0, USER, USER | IDS };
-	const u64 wrong[] = { 0, IDS, USER | IDS, BPF_F_REUSE_STACKID,
-			      BIT_ULL(32) };
+	const u64 wrong[] = { 0, IDS, USER | IDS, BIT_ULL(10), BIT_ULL(32) };
+	const u32 sizes[] = { 12, 32, 40, 8, 8 };
 	const struct record *sample;
 	u64 first;
 
 	sample = sample_mixed(setting_of(&program), BPF_FUNC_get_stack);
 	load_caller(true);
-	call(USER, sizeof(u64));
-	first = seen->buffer[0];
-	for (size_t half = starts_elsewhere(); half < 3; half++) {
+	first = call(USER, sizeof(u64)) > 0 ? seen->buffer[0] : 0;
+	for (size_t half = STARTS_ELSEWHERE; half < 3; half++) {
 		learn(sample, halves[half], &first);
 		const size_t counts[] = { 0, 1, 3, truth.nr, truth.nr + 1 };
 
@@ -230,14 +231,12 @@ static void test_buffers(void)
 				     counts[i % 5]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
-		const u32 size = i == 0 ? 12 : i == 2 ? 40 : 32;
-
-		EXPECT_ERRNO(call(wrong[i], size), EINVAL);
-		expect_buffer("", 0, size);
+		EXPECT_ERRNO(call(wrong[i], sizes[i]), EINVAL);
+		expect_buffer("", 0, sizes[i]);
 	}
 	expect_samples_whole(sample->sample.callchain);
 	/* Before 6.11, a system call's program has only the user's registers. */
-	if (starts_elsewhere() && has_feature(FEATURE_INHERITED_READ))
+	if (STARTS_ELSEWHERE && has_feature(FEATURE_INHERITED_READ))
 		EXPECT_GT(call(0, 64), sizeof(u64));
 }
 
@@ -261,8 +260,8 @@ static void expect_stored(int map, u32 id, size_t skip)
 	memcpy(want, truth.at + skip * truth.each,
 	       min(truth.nr - skip, MAP_DEPTH) * truth.each);
 	ASSERT_OK(bpf_map_lookup_elem(map, &id, memset(got, 1, sizeof(got))));
-	retry_if_locked(skip, got);
-	ASSERT_MEMEQ(got, want, MAP_DEPTH * truth.each);
+	if (!was_locked(got, want, sizeof(want)))
+		ASSERT_MEMEQ(got, want, MAP_DEPTH * truth.each);
 }
 
 /* Stores the stack from each frame on, in a map of two entries, and deletes it. */
@@ -311,7 +310,7 @@ static void test_maps(void)
 	map = bpf_map__fd(caller.bpf->maps.stacks);
 	ASSERT_OK(bpf_map_lookup_elem(map, &(u32){ call(USER, 0) }, first));
 	ASSERT_OK(bpf_map_delete_elem(map, &(u32){ call(USER, 0) }));
-	for (u64 half = starts_elsewhere() * USER; half <= USER; half += USER) {
+	for (u64 half = STARTS_ELSEWHERE * USER; half <= USER; half += USER) {
 		learn(sample, half | ids, &first[ids ? 3 : 0]);
 		store_each(map, half);
 	}
@@ -325,6 +324,8 @@ static int put(int map, u32 slot, const struct event *event)
 	return bpf_map_update_elem(map, &slot, &event->fd, BPF_ANY);
 }
 
+DIMENSION(keeping, CHOICE(0), CHOICE(BPF_F_PRESERVE_ELEMS));
+
 static void test_slots(void)
 {
 	/* This counts a fault before the program's own event does. */
@@ -334,6 +335,7 @@ static void test_slots(void)
 	struct event *older;
 
 	open_caller(USER_FAULT, BPF_FUNC_perf_event_read);
+	bpf_map__set_map_flags(caller.bpf->maps.events, setting_of(&keeping));
 	load_caller(true);
 	older = open_event(&attr, on_task(caller.rig->task->tid));
 	map = bpf_map__fd(caller.bpf->maps.events);
@@ -355,7 +357,7 @@ static void test_slots(void)
 	/* A descriptor of the map takes along what it put there, and no more. */
 	close(other);
 	close_event(older);
-	EXPECT_ERRNO(call(cpu + 2, 0), ENOENT);
+	EXPECT_EQ(call(cpu + 2, 0) > 0, !!setting_of(&keeping));
 	EXPECT_GT(call(cpu, 0), 0);
 	EXPECT_OK(bpf_map_delete_elem(map, &cpu));
 	EXPECT_ERRNO(call(cpu, 0), ENOENT);
@@ -424,6 +426,8 @@ static void test_context(void)
 	EXPECT_EQ(seen->buffer[2], seen->buffer[1]);
 	EXPECT_ERRNO(call(0, 25), EINVAL);
 	expect_buffer("", 0, 25);
+	/* The event has no branch records. */
+	EXPECT_LT((s64)seen->context[29], 0);
 	for (size_t i = 0; i < ARRAY_SIZE(regs); i++)
 		EXPECT_EQ(seen->context[i], caller.rig->seen[regs[i]]);
 	/* The period and the address, four times. */
@@ -435,17 +439,16 @@ DIMENSION(linked, CHOICE(USER_FAULT), CHOICE(TRACEPOINT),
 	  CHOICE(UPROBE, &need_uprobes), CHOICE(KPROBE, &need_kprobes),
 	  CHOICE(KRETPROBE, &need_kprobes));
 
-/* The kind in a link's info, the kind in a query, the cookie's word, the name. */
+/* Its kind in a link's info, a query and fdinfo; the cookie's word; its name. */
 static const struct {
 	u32 link, query, cookie;
-	const char *name;
+	const char *word, *name;
 } kinds[] = {
-	[USER_FAULT] = { 6, 0, 5, NULL },
-	[TRACEPOINT] = { 5, BPF_FD_TYPE_TRACEPOINT, 5, "task_rename" },
-	[KPROBE] = { 3, BPF_FD_TYPE_KPROBE, 7, ARCH_SYSCALL_PREFIX "flock" },
-	[KRETPROBE] = { 4, BPF_FD_TYPE_KRETPROBE, 7,
-			ARCH_SYSCALL_PREFIX "flock" },
-	[UPROBE] = { 1, BPF_FD_TYPE_UPROBE, 5, "/proc/self/fd/" },
+	[USER_FAULT] = { 6, 0, 5, "event", NULL },
+	[TRACEPOINT] = { 5, 1, 5, "tracepoint", "task_rename" },
+	[KPROBE] = { 3, 2, 7, "kprobe", "__x64_sys_flock" },
+	[KRETPROBE] = { 4, 3, 7, "kretprobe", "__x64_sys_flock" },
+	[UPROBE] = { 1, 4, 5, "uprobe", "/proc/self/fd/" },
 };
 
 static void test_links(void)
@@ -457,6 +460,7 @@ static void test_links(void)
 	/* The headers of 6.1 lack this part of struct bpf_link_info. */
 	u64 info[8] = { [3] = (uintptr_t)twin, sizeof(twin) }, offset, address;
 	u32 size = sizeof(info), len = sizeof(name), id, type;
+	struct strbuf *text = case_strbuf();
 	int link, err;
 
 	open_caller(setting_of(&linked), BPF_FUNC_get_attach_cookie);
@@ -467,6 +471,13 @@ static void test_links(void)
 	/* A neighbour that has no program takes none along as it closes. */
 	MUST(try_open_event(&caller.event->attr, on_task(0)));
 	EXPECT_EQ(call(0, 0), COOKIE);
+	if (caller.rig->site == UPROBE)
+		EXPECT_EQ(seen->context[0], (uintptr_t)site_function);
+	MUST(file_read(AT_FDCWD, case_printf("/proc/self/fdinfo/%d", link),
+		       text));
+	if (abi_reaches(ABI_6_19))
+		EXPECT_CONTAINS(text->data, case_printf("%s\ncookie:\t%llu\n",
+							kind.word, COOKIE));
 	ASSERT_OK(bpf_obj_get_info_by_fd(link, info, &size));
 	EXPECT_EQ(info[2], kind.link);
 	EXPECT_EQ(info[kind.cookie], COOKIE);
@@ -515,7 +526,8 @@ static const struct test_case cases[] = {
 	     .tracepoints = "task/task_rename", .faults = "bpf:reverse-stacks"),
 	CASE(4, slots,
 	     "An array holds each event until it is deleted or closed",
-	     NEEDS_CALLER(&need_bpf_ids), .faults = "helper:perf_event_read"),
+	     NEEDS_CALLER(&need_bpf_ids), ACROSS(&keeping),
+	     .faults = "helper:perf_event_read"),
 	CASE(5, output,
 	     "BPF output of any size is a sample of where it was made",
 	     AT_SITES(&writer, &raw), .faults = "alter:sample.raw"),

@@ -163,13 +163,6 @@ struct perf_event_attr site_attr(enum site site)
 	return attr;
 }
 
-static bool is_at_site(const struct record *sample, long address)
-{
-	const struct rig *rig = (const void *)address;
-
-	return rig->site != NARROW_CODE || sample->sample.ip == rig->page;
-}
-
 const struct record *sample_hit(const struct rig *rig,
 				struct perf_event_attr attr)
 {
@@ -179,13 +172,14 @@ const struct record *sample_hit(const struct rig *rig,
 
 	attr = sampling(attr, 1);
 	event = capture_add(capture, &attr, on_task(rig->task->tid));
-	if (rig->site == NARROW_CODE)
+	if (rig->site == NARROW_CODE) {
 		workload_start(rig->task, run_site, (long)rig);
-	/* Where the kernel passes over a BPF program, its tracepoint has no hit. */
-	AWAIT((rig->task->busy ? (void)0 : hit(rig),
-	       all = records_where(capture_samples(capture), is_at_site,
-				   (long)rig),
-	       all.nr));
+		AWAIT((all = capture_samples(capture)).nr &&
+		      all.at[all.nr - 1]->sample.ip == rig->page);
+	} else {
+		/* A tracepoint has no hit where its BPF program is passed over. */
+		AWAIT((hit(rig), all = capture_samples(capture), all.nr));
+	}
 	ring_unmap(capture->rings[0]);
 	close_event(event);
 	return all.at[all.nr - 1];

@@ -25,22 +25,9 @@ enum site {
 };
 
 /* As PERF_REG_X86_*. */
-enum {
-	AX,
-	BX,
-	CX,
-	DX,
-	SI,
-	DI,
-	BP,
-	SP,
-	IP,
-	FLAGS,
-	CS,
-	SS,
-	R11 = 19,
-	REGS = 24
-};
+/* clang-format off */
+enum { AX, BX, CX, DX, SI, DI, BP, SP, IP, FLAGS, CS, SS, R11 = 19, REGS = 24 };
+/* clang-format on */
 
 /* The task shares it, so a case may change it between hits. */
 struct rig {
@@ -59,8 +46,7 @@ extern const struct need need_rig, need_narrow_tasks;
 extern const char site_function[], site_return[];
 
 struct rig *rig_new(enum site site);
-/* Counts the hits. */
-struct perf_event_attr site_attr(enum site site);
+struct perf_event_attr site_attr(enum site site); /* counts the hits */
 void hit(const struct rig *rig);
 /* Samples one hit, with an event that is closed again. */
 const struct record *sample_hit(const struct rig *rig,
