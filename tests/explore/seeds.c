@@ -89,6 +89,13 @@ static void keep_cgroups_timed(const struct fixture *fixture)
 			   on_cgroup(fixture->cgroup->fd, fixture->cpus[i]));
 }
 
+static bool has_theme(const struct recipe *recipe, u64 number,
+		      unsigned int theme, struct sequence *sequence)
+{
+	generate(recipe, number, sequence);
+	return !(theme & ~sequence_abilities(sequence));
+}
+
 /* Takes the first sequences of @seed that use the @theme. */
 static void follow_seed(u64 seed, unsigned int theme)
 {
@@ -96,15 +103,17 @@ static void follow_seed(u64 seed, unsigned int theme)
 		theme | IF_PRESENT, theme, (int)MUST_SYS(sched_getcpu()));
 	const struct recipe recipe = { seed, fixture.abilities,
 				       meets_known_bug };
+	/* To avoid bugs is slow, so this one sifts the numbers first. */
+	const struct recipe draft = { seed, fixture.abilities, NULL };
 	struct evidence evidence;
 	u64 number = 0;
 
 	if (theme & CAN_USE_CGROUPS)
 		keep_cgroups_timed(&fixture);
-	for (int i = 0; i < SEQUENCES; i++) {
-		do {
-			generate(&recipe, number++, &evidence.sequence);
-		} while (theme & ~sequence_abilities(&evidence.sequence));
+	for (int i = 0; i < SEQUENCES; i++, number++) {
+		while (!has_theme(&draft, number, theme, &evidence.sequence) ||
+		       !has_theme(&recipe, number, theme, &evidence.sequence))
+			number++;
 		ASSERT_GT(evidence.sequence.nr, 0);
 		if (!perform(&fixture, &evidence.sequence, &evidence.mismatch))
 			fail_with(&fixture, &evidence);
