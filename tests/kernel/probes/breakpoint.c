@@ -6,8 +6,10 @@
 #include "case/core.h"
 #include "subject/breakpoint.h"
 #include "subject/debug_registers.h"
+#include "subject/environment.h"
 #include "subject/port.h"
 #include "subject/scene.h"
+#include "subject/trace/hits.h"
 #include "workloads/watched.h"
 
 #define WRITES 12
@@ -225,6 +227,66 @@ static void test_invalid(void)
 		     EINVAL);
 }
 
+/* It stays disabled, as a hit in some of these places would never end. */
+static int try_in_kernel(u32 type, u64 address, u64 len)
+{
+	struct perf_event_attr attr = watchpoint_attr(type, NULL, len);
+
+	attr.bp_addr = address;
+	attr.exclude_kernel = 0;
+	attr.disabled = 1;
+	return try_open_event(&attr, on_task(0));
+}
+
+static void probe_x86_kernel(void)
+{
+	if (!ARCH_IS(X86))
+		skip("the rules for places are x86's");
+	if (try_in_kernel(HW_BREAKPOINT_W, kernel_watch_address(), 1) == -EPERM)
+		skip("no permission to watch the kernel's memory");
+}
+
+static const struct need need_x86_kernel = {
+	.name = "x86_kernel_breakpoints",
+	.summary = "breakpoints in an x86 kernel",
+	.remedy = "use x86; CAP_SYS_ADMIN",
+	.implies = &need_kernel,
+	.probe = probe_x86_kernel,
+};
+
+static void test_places(void)
+{
+	const u64 offsets = kernel_address_of("__per_cpu_offset");
+	const u64 code = kernel_address_of("vfs_read"),
+		  entry_area = 0xfffffe0000000000;
+
+	for (u64 len = 1; len <= 8; len++) {
+		for (u64 offset = 0; offset < 8; offset++)
+			EXPECT_ERRNO(
+				try_watchpoint(
+					HW_BREAKPOINT_W,
+					(uintptr_t)watched_words + offset, len),
+				len & (len - 1) || offset % len ? EINVAL : 0);
+	}
+	EXPECT_ERRNO(try_watchpoint(HW_BREAKPOINT_R, (uintptr_t)watched_words,
+				    8),
+		     EINVAL);
+	EXPECT_ERRNO(try_in_kernel(HW_BREAKPOINT_X, code, 1), EINVAL);
+	/* Without kprobes, the kernel knows of no code that is safe. */
+	EXPECT_ERRNO(try_in_kernel(HW_BREAKPOINT_X, code, 8),
+		     kernel_address_of("register_kprobe") ? 0 : EINVAL);
+	/* The handler of a hit itself uses the rest. */
+	EXPECT_ERRNO(try_in_kernel(HW_BREAKPOINT_X,
+				   kernel_address_of("exc_debug"), 8),
+		     EINVAL);
+	EXPECT_OK(try_in_kernel(HW_BREAKPOINT_RW, entry_area - 8, 8));
+	EXPECT_ERRNO(try_in_kernel(HW_BREAKPOINT_RW, entry_area, 1), EINVAL);
+	/* kallsyms may have no data. */
+	if (offsets)
+		EXPECT_ERRNO(try_in_kernel(HW_BREAKPOINT_RW, offsets, 8),
+			     EINVAL);
+}
+
 static int try_clock(clockid_t clock)
 {
 	struct perf_event_attr attr = word_writes_attr(0);
@@ -280,6 +342,11 @@ static const struct test_case cases[] = {
 	CASE(11, clocks, "A breakpoint takes only the clocks that need no lock",
 	     NEEDS(&need_breakpoints), .faults = "attr:use_clockid",
 	     .features = "open time"),
+	CASE(12, places,
+	     "A breakpoint must be aligned, and clear of its own handler",
+	     NEEDS(&need_code_breakpoints, &need_native, &need_wide_kernel,
+		   &need_kallsyms, &need_x86_kernel),
+	     .faults = "accept:EINVAL", .features = "open"),
 };
 
 SUITE(24, breakpoint, "Set breakpoints and watchpoints", cases,

@@ -242,7 +242,7 @@ static size_t check_string_at(struct bytes raw, size_t offset,
 		   place >> 16)
 		verdict = case_printf("%s is %s in %u bytes", fetch, text,
 				      place >> 16);
-	XFAIL("fetch-empty-string fetch-array-fault",
+	XFAIL("fetch-lost-pointer fetch-empty-string fetch-array-fault",
 	      EXPECT_STREQ(verdict, ""));
 	return glob ? strlen(text) + 1 : 0;
 }
@@ -414,6 +414,101 @@ static void test_kprobe(void)
 		   task, write_known);
 }
 
+static void test_lost_pointer(void)
+{
+	struct fetcher *fetcher = fetcher_new("$arg2", "u");
+
+	add_string(fetcher, "+0(+8(\\0)):string", NULL);
+	add_string(fetcher, "+0($arg2):ustring", known.text);
+	fetch_once(fetcher, "p", "vfs_write", workload_new(), write_known);
+}
+
+/* The list is read in parts, and so can miss a line as another is deleted. */
+static const char *listed_as(const struct dynamic_probe *probe)
+{
+	struct strbuf *list;
+	const char *rest;
+
+	AWAIT(!file_read(tracefs_root(), "dynamic_events",
+			 list = case_strbuf()) &&
+	      strstr(strbuf_str(list), probe->name));
+	rest = strstr(list->data, probe->name) + strlen(probe->name);
+	return case_printf("%.*s", (int)strcspn(rest, "\n"), rest);
+}
+
+/* clang-format off */
+static const char *const malformed[] = {
+	"(8", "(8)x", "(x)", "+x",
+	"+", "%enter", " a=", " =\\1", " 1a=\\1", " a-b=\\1", " a=\\1 a=\\2",
+	" common_pid=\\1", " __probe_ip=\\1", " %nothing", " $nothing", " $retval",
+	" $stackx", " $stack1x", " $arg0", " \\", " \\1x", " \\\"open", " @1x", " @+x",
+	" @no_such_symbol", " +0", " +0(\\1", " +x(\\1)", " +0()", " +0($comm)", " ?",
+	" \\1:u7", " \\1:", " $comm:u8", " $comm:string[2]", " $stack:string",
+	" \\1:u8[2]", " @8:u8[0]", " @8:u8[65]", " @8:u8[2", " @8:u8[2]x", " @8:u8[x]",
+	" @8:b0@0/8", " @8:b8@1/8", " @8:b1@0/7", " @8:b1@/8", " @8:b1/8", " @8:b1@0",
+	" a23456789012345678901234567890123=\\1",
+	" +0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(\\1)))))))))))))))",
+};
+static const char *const misfits[] = {
+	" @8:s8[64]", "", " @9:u8[64]", " @9:s8[63]", " a=@9:s8[64]",
+	" @9:s8[64] \\1", "%return @9:s8[64]",
+};
+/* clang-format on */
+
+DIMENSION(in_kernel, CHOICE(false, &need_uprobes), CHOICE(true, &need_kprobes));
+
+static void expect_refused(const struct dynamic_probe *probe,
+			   const char *definition)
+{
+	if (!append_probe(probe, 'p', definition))
+		FAIL("the definition \"%s\" was accepted", definition);
+	EXPECT_ERRNO(tracepoint_id(probe->name), ENOENT);
+}
+
+static void test_definitions(void)
+{
+	const char *place =
+		setting_of(&in_kernel) ?
+			"vfs_read" :
+			case_printf("%s:0x%0*x",
+				    private_file(&known, sizeof(known)),
+				    2 * (int)kernel_word_size(), 8);
+	struct strbuf *most = case_strbuf();
+	struct dynamic_probe probe;
+
+	crowd_probe_list(&probe);
+	for (size_t i = 0; i < ARRAY_SIZE(malformed); i++)
+		expect_refused(&probe,
+			       case_printf("%s%s", place, malformed[i]));
+	expect_refused(&probe, case_printf("%s \\%0255d", place, 1));
+
+	/* Another point must differ, but have the same kind and fields. */
+	ASSERT_OK(
+		append_probe(&probe, 'p', case_printf("%s @8:s8[64]", place)));
+	for (size_t i = 0; i < ARRAY_SIZE(misfits); i++)
+		EXPECT_ERRNO(
+			append_probe(&probe, 'p',
+				     case_printf("%s%s", place, misfits[i])),
+			EEXIST);
+	EXPECT_OK(
+		append_probe(&probe, 'p', case_printf("%s @9:s8[64]", place)));
+	EXPECT_ERRNO(append_probe(&probe, '-',
+				  case_printf("%s arg1=@8:s8", place)),
+		     ENOENT);
+	EXPECT_OK(append_probe(&probe, '-',
+			       case_printf("%s arg1=@8:s8[64]", place)));
+	EXPECT_STREQ(listed_as(&probe),
+		     case_printf(" %s arg1=@9:s8[64]", place));
+	ASSERT_OK(append_probe(&probe, '-', place));
+
+	for (int i = 0; i < ARGUMENTS_MAX; i++)
+		strbuf_addf(most, " a%0*d=$stack", i ? 1 : 31, i);
+	ASSERT_OK(append_probe(&probe, 'p',
+			       case_printf("%s%%return%s", place, most->data)));
+	EXPECT_STREQ(listed_as(&probe),
+		     case_printf(" %s%s", place, most->data));
+}
+
 static const struct test_case cases[] = {
 	CASE(1, uprobe, "A uprobe fetches each form and type of argument",
 	     NEEDS(&need_native, &need_uprobes, &need_dynamic_events,
@@ -424,6 +519,13 @@ static const struct test_case cases[] = {
 		   &need_kallsyms, &need_memfd),
 	     ACROSS(&at_return), .faults = "alter:sample.raw",
 	     .features = "kprobe"),
+	CASE(3, definitions,
+	     "A probe's definition is refused, or listed as it was given",
+	     NEEDS(&need_dynamic_events, &need_proc), ACROSS(&in_kernel),
+	     .faults = "tracefs:dynamic_events", .features = "uprobe kprobe"),
+	CASE(4, lost_pointer, "A string is empty if its pointer cannot be read",
+	     NEEDS(&need_native, &need_kprobes, &need_dynamic_events),
+	     .faults = "alter:sample.raw", .features = "kprobe"),
 };
 
 SUITE(86, fetch, "Define probes and fetch their arguments", cases,

@@ -2,6 +2,7 @@
 /* Probes on kernel functions. */
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "case/core.h"
@@ -17,6 +18,7 @@
 #include "probe_gate.skel.h"
 
 #define CALLS 25
+#define OFFSETS 24
 /* It never sleeps, so a return probe cannot run out of instances. */
 #define UMASK SYSCALL_FUNCTION("umask")
 /* On the blacklist, since the handler of a kprobe's own trap may call it. */
@@ -118,6 +120,18 @@ static void test_lifetime(void)
 	EXPECT_ERRNO(tracepoint_id(probe.name), ENOENT);
 }
 
+static int functions_named(const char *name)
+{
+	const char *line = case_printf(" t %s\n", name);
+	struct strbuf *symbols = case_strbuf();
+	int nr = 0;
+
+	MUST(file_read(AT_FDCWD, "/proc/kallsyms", symbols));
+	for (const char *at = symbols->data; (at = strstr(at, line)); at++)
+		nr++;
+	return nr;
+}
+
 /* Defining does not arm a probe, so this is safe on a kernel that fails it. */
 static void test_refused(void)
 {
@@ -128,6 +142,8 @@ static void test_refused(void)
 	ASSERT_NE(kernel_address_of(FORBIDDEN), 0);
 	EXPECT_ERRNO(define_probe(&probe, 'p', FORBIDDEN), EINVAL);
 	EXPECT(!is_listed(&probe));
+	if (functions_named("type_show") > 1)
+		EXPECT_LT(define_probe(&probe, 'p', "type_show"), 0);
 	/* ENOENT or EINVAL, by version. */
 	EXPECT_LT(define_probe(&probe, 'p', unique_name()), 0);
 	EXPECT(!is_listed(&probe));
@@ -185,6 +201,38 @@ static void test_path(void)
 	EXPECT_STREQ(field_string(inside, hits.at[1], "path"), MISSING_PATH);
 	EXPECT_EQ(field_number(inside, hits.at[1], "flags"), MISSING_FLAGS);
 	EXPECT_EQ(field_number(leave, hits.at[2], "ret"), -ENOENT);
+}
+
+static long set_umask(long mask)
+{
+	return umask(mask);
+}
+
+static void test_points(void)
+{
+	const char *const second = SYSCALL_FUNCTION("openat");
+	struct workload *task = workload_new();
+	struct perf_event_attr attr;
+	struct dynamic_probe probe;
+
+	ASSERT_OK(define_probe(&probe, 'p', UMASK));
+	ASSERT_OK(append_probe(&probe, 'p', second));
+	/* Those that are not the start of an instruction are refused. */
+	for (int offset = 1; offset < OFFSETS; offset++)
+		append_probe(&probe, 'p', case_printf("%s+%d", UMASK, offset));
+	attr = tracepoint_id_attr(MUST(tracepoint_id(probe.name)));
+	for (int opens = 1; opens >= 0; opens--) {
+		struct event *event = open_event(&attr, on_task(task->tid));
+
+		workload_do(task, open_missing, 1);
+		EXPECT_EQ(count_of(event), opens);
+		workload_do(task, set_umask, 052);
+		EXPECT_GT(count_of(event), opens + 1);
+		EXPECT_EQ(workload_do(task, set_umask, 0), 052);
+		close_event(event);
+		EXPECT_ERRNO(append_probe(&probe, '-', second),
+			     opens ? 0 : ENOENT);
+	}
 }
 
 DIMENSION(named, CHOICE(false), CHOICE(true, &need_dynamic_events));
@@ -251,6 +299,10 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_kprobes, &need_bpf, &need_proc), ACROSS(&named),
 	     .faults = "ioctl:SET_BPF ioctl:QUERY_BPF count:plus-one",
 	     .features = "bpf"),
+	CASE(9, points,
+	     "One event has points in two functions and on each instruction",
+	     NEEDS(&need_native, &need_kprobes, &need_dynamic_events),
+	     .faults = "count:plus-one"),
 };
 
 SUITE(11, kprobe, "Probe kernel functions", cases,

@@ -4,12 +4,16 @@
  * the same registers, memory and signal. One signal's context sets the registers,
  * and that of the next has the result.
  */
+#include <elf.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "case/core.h"
@@ -46,7 +50,10 @@ struct row {
 #pragma GCC visibility push(hidden)
 extern const char opcode_image[], opcode_image_end[];
 extern const struct row opcode_rows[], opcode_rows_end[];
+extern const char narrow_code[], narrow_function[], narrow_code_end[];
 void probed_leaf(void);
+void vpor_itself(void);
+long probed_vpor(long a, long b);
 #pragma GCC visibility pop
 
 #define IMAGE_SIZE ((uintptr_t)opcode_image_end - (uintptr_t)opcode_image)
@@ -55,8 +62,14 @@ void probed_leaf(void);
 #define SET_TO(name, value) SET_TO_TEXT(name, value)
 #define SET_TO_TEXT(name, value) ".set " name ", " #value "\n"
 
+/* sparse lacks this. */
+#ifdef __CHECKER__
+#define __builtin_cpu_supports(feature) 1
+#endif
+
 #ifdef ARCH_X86_64_H
 #define HAS_OPCODES true
+#define HAS_AVX __builtin_cpu_supports("avx")
 #define REGISTERS_IN(context) \
 	((u64 *)((ucontext_t *)(context))->uc_mcontext.gregs)
 __asm__(SET(EACH_FLAG) SET(REFUSABLE) SET(REFUSED) SET(NARROW) SET(REPEATS) SET(
@@ -65,11 +78,13 @@ __asm__(SET(EACH_FLAG) SET(REFUSABLE) SET(REFUSED) SET(NARROW) SET(REPEATS) SET(
 			    "# Only .incbin \"FILE\" tells ccache that it cannot see all input.\n");
 #else
 #define HAS_OPCODES false
+#define HAS_AVX false
 #undef MAP_32BIT
 #define MAP_32BIT 0
 #define REGISTERS_IN(context) ((u64 *)(context))
 __asm__(".pushsection .rodata\n.balign 16\n"
 	"opcode_image: opcode_image_end: opcode_rows: opcode_rows_end: probed_leaf:\n"
+	"narrow_code: narrow_function: narrow_code_end: vpor_itself: probed_vpor:\n"
 	".popsection");
 #endif
 
@@ -315,6 +330,87 @@ static void test_breakpoint(void)
 	}
 }
 
+static long or_with_six(long number)
+{
+	return probed_vpor(number, 6);
+}
+
+static void test_vex(void)
+{
+	const struct perf_event_attr attr = row_uprobe_attr();
+	struct workload *task = workload_new();
+	const struct event *event;
+
+	ASSERT_EQ(workload_do(task, or_with_six, 3), 7);
+	event = open_event(&attr, on_task(task->tid));
+	XFAIL("uprobe-vex", EXPECT_EQ(workload_do(task, or_with_six, 3), 7));
+	EXPECT_EQ(count_of(event), 1);
+}
+
+#define NARROW_BASE 0x10000
+
+struct narrow_program {
+	Elf32_Ehdr header;
+	Elf32_Phdr segment;
+	char code[32];
+};
+
+/* Returns its status. Given a @count, it runs under a return probe. */
+static int run_narrow_program(u64 *count)
+{
+	struct narrow_program program = {
+		{ { ELFMAG0, 'E', 'L', 'F', ELFCLASS32, ELFDATA2LSB,
+		    EV_CURRENT },
+		  ET_EXEC,
+		  EM_386,
+		  EV_CURRENT,
+		  NARROW_BASE + offsetof(struct narrow_program, code),
+		  sizeof(Elf32_Ehdr),
+		  .e_phentsize = sizeof(Elf32_Phdr),
+		  .e_phnum = 1 },
+		.segment = { PT_LOAD, 0, NARROW_BASE, 0, sizeof(program),
+			     sizeof(program), PF_R | PF_X, 4096 },
+	};
+	const struct event *event = NULL;
+	struct perf_event_attr attr;
+	const char *path;
+	int status;
+	pid_t child;
+
+	memcpy(program.code, narrow_code,
+	       (uintptr_t)narrow_code_end - (uintptr_t)narrow_code);
+	path = private_file(&program, sizeof(program));
+	child = MUST_SYS(fork());
+	if (!child) {
+		/* The stack then takes the top page, which the kernel wants for its copies. */
+		personality(ADDR_NO_RANDOMIZE);
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		raise(SIGSTOP);
+		_exit(execl(path, path, NULL));
+	}
+	MUST_SYS(waitpid(child, &status, WUNTRACED));
+	if (count) {
+		attr = uprobe_attr(path, offsetof(struct narrow_program, code) +
+						 (uintptr_t)narrow_function -
+						 (uintptr_t)narrow_code);
+		attr.config = PROBE_ON_RETURN;
+		event = open_event(&attr, on_task(child));
+	}
+	kill(child, SIGCONT);
+	MUST_SYS(waitpid(child, &status, 0));
+	if (count)
+		*count = count_of(event);
+	return status;
+}
+
+static void test_narrow(void)
+{
+	u64 returns;
+
+	EXPECT_EQ(run_narrow_program(&returns), 42 << 8);
+	EXPECT_EQ(returns, 3);
+}
+
 static void probe_opcodes(void)
 {
 	if (!HAS_OPCODES)
@@ -329,6 +425,34 @@ static const struct need need_opcodes = {
 	.probe = probe_opcodes,
 };
 
+static void probe_avx(void)
+{
+	if (!HAS_AVX)
+		skip("the CPU has no AVX");
+}
+
+static const struct need need_avx = {
+	.name = "avx",
+	.summary = "instructions with a VEX prefix",
+	.remedy = "use a CPU with AVX",
+	.implies = &need_opcodes,
+	.probe = probe_avx,
+};
+
+static void probe_narrow_programs(void)
+{
+	if (run_narrow_program(NULL) != 42 << 8)
+		skip("a 32-bit program does not run from a file in memory");
+}
+
+static const struct need need_narrow_programs = {
+	.name = "i386_programs",
+	.summary = "running a 32-bit program",
+	.remedy = "CONFIG_IA32_EMULATION=y; vm.memfd_noexec=0",
+	.implies = &need_opcodes,
+	.probe = probe_narrow_programs,
+};
+
 static const struct test_case cases[] = {
 	CASE(1, uprobe,
 	     "Each class of instruction does the same under a uprobe",
@@ -339,6 +463,13 @@ static const struct test_case cases[] = {
 	     "Each class of instruction does the same under a breakpoint",
 	     NEEDS(&need_opcodes, &need_code_breakpoints),
 	     .faults = "ioctl:MODIFY_ATTRIBUTES", .features = "breakpoint"),
+	CASE(3, vex, "A uprobe takes no vector instruction for a jump",
+	     NEEDS(&need_avx, &need_uprobes, &need_dynamic_events),
+	     UPROBES(UPROBE_ENTRY, vpor_itself), .faults = "count:plus-one",
+	     .features = "uprobe"),
+	CASE(4, narrow, "A 32-bit program does the same under a uretprobe",
+	     NEEDS(&need_uprobes, &need_narrow_programs),
+	     .faults = "count:plus-one", .features = "uprobe"),
 };
 
 SUITE(85, opcodes, "Probe each class of instruction", cases,

@@ -19,6 +19,14 @@
 
 .pushsection .text
 probed_leaf: ret
+# Without its prefix, this would be a jump.
+probed_vpor:
+	vmovq %rdi, %xmm0
+	vmovq %rsi, %xmm1
+vpor_itself:
+	vpor %xmm1, %xmm0, %xmm0
+	vmovq %xmm0, %rax
+	ret
 .popsection
 .pushsection .rodata
 .subsection 3
@@ -121,4 +129,20 @@ row "divq word(%rip)", "movq $0, word(%rip)"
 opcode_image_end:
 .subsection 3
 opcode_rows_end:
+
+# The code of a 32-bit program. It exits with 3 times 14.
+.code32
+narrow_code:
+	xor %ebx, %ebx
+	mov $3, %ecx
+1:	call narrow_function
+	loop 1b
+	mov $1, %eax
+	int $0x80
+narrow_function:
+	inc %ebx
+	add $13, %ebx
+	ret
+narrow_code_end:
+.code64
 .popsection

@@ -16,6 +16,7 @@
 
 #include "case/core.h"
 #include "kernel/probes/place.h"
+#include "kernel/probes/probed_file.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/environment.h"
 #include "subject/paging.h"
@@ -127,35 +128,6 @@ static void test_library(void)
 					    "parse_outer"))
 			  .nr,
 		  CALLS);
-}
-
-static DEFINE_SHARED(u64, new_copy);
-
-/* Maps probed_square() again, as a loader would, and calls it there. */
-static long call_new_copy(long offset)
-{
-	const long page = getpagesize(), into = offset % page;
-	const int fd = open(OWN_IMAGE, O_RDONLY | O_CLOEXEC);
-	char *code = mmap(NULL, 2 * page, PROT_READ | PROT_EXEC, MAP_PRIVATE,
-			  fd, offset - into);
-
-	if (code == MAP_FAILED)
-		return -errno;
-	own_shared(new_copy) = (uintptr_t)code + into;
-	return ((typeof(&probed_square))(code + into))(CALLS, NULL);
-}
-
-static void test_new_mapping(void)
-{
-	const struct file_place square = PLACE_OF(probed_square);
-	const struct perf_event_attr attr = sampling(row_uprobe_attr(), 1);
-	struct workload *task = workload_new();
-	struct capture *capture = capture_task(&attr, task);
-
-	EXPECT_EQ(workload_do(task, call_new_copy, (long)square.offset),
-		  CALLS * CALLS);
-	EXPECT_EQ(ONLY(capture_samples(capture))->sample.ip,
-		  shared_of(task, new_copy));
 }
 
 static void test_arguments(void)
@@ -420,8 +392,9 @@ static const struct test_case cases[] = {
 	     UPROBES(UPROBE_ENTRY, inet_pton),
 	     .faults = "alter:sample.callchain", .features = "callchain"),
 	CASE(4, new_mapping, "A uprobe fires in a later mapping of its file",
-	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events),
-	     UPROBES(UPROBE_ENTRY, probed_square), .faults = "alter:sample.ip"),
+	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events,
+		   &need_cpu_wide),
+	     .faults = "count:double"),
 	CASE(5, arguments,
 	     "A uprobe defined in tracefs fetches a number and a string",
 	     NEEDS(&need_uprobes, &need_dynamic_events, &need_proc),

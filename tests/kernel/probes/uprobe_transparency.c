@@ -17,6 +17,7 @@
 
 #define CALLS 3
 #define VALUE 42
+#define DEPTH 5
 
 /* The compiler would put other instructions first. */
 __asm__(".pushsection .text\n"
@@ -311,6 +312,121 @@ static void test_flow(void)
 	}
 }
 
+static DEFINE_SHARED(u64, interruptions);
+
+static void count_interruption(int signo UNUSED, siginfo_t *info UNUSED,
+			       void *context)
+{
+	own_shared(signal_ip) =
+		max((u64)own_shared(signal_ip),
+		    (u64)ARCH_SIGNAL_IP(((ucontext_t *)context)->uc_mcontext));
+	own_shared(interruptions)++;
+}
+
+/* It makes no system call, which would deliver a signal that was forgotten. */
+static long load_and_await_signals(long calls)
+{
+	const struct sigaction action = { .sa_sigaction = count_interruption,
+					  .sa_flags = SA_SIGINFO };
+	const long value = VALUE;
+	long sum = sys_result(sigaction(SIGIO, &action, NULL));
+
+	for (u64 i = 0; i < (u64)calls; i++) {
+		sum += probed_load(&value);
+		while (own_shared(interruptions) == i && !shared->stop)
+			;
+	}
+	return sum;
+}
+
+/* The hit itself sends the signal, which so comes while the copy is to run. */
+static void test_interrupted(void)
+{
+	const struct perf_event_attr attr = sampling(row_uprobe_attr(), 1);
+	struct workload *task = workload_new();
+	const struct event *event = open_event(&attr, on_task(task->tid));
+
+	MUST_SYS(fcntl(event->fd, F_SETOWN, task->pid));
+	MUST_SYS(fcntl(event->fd, F_SETFL, O_ASYNC));
+	workload_start(task, load_and_await_signals, CALLS);
+	AWAIT(shared_of(task, interruptions) == CALLS);
+	EXPECT_EQ(workload_wait(task), CALLS * VALUE);
+	EXPECT_EQ(count_of(event), CALLS);
+	EXPECT_STREQ(place_of(shared_of(task, signal_ip)).path, OWN_IMAGE);
+}
+
+static void stay_inside(void)
+{
+	ANNOUNCE_LOOP();
+	while (!shared->stop)
+		sched_yield();
+}
+
+static long nest_once(long stays)
+{
+	return nest(stays, PENDING_MAX, stays ? stay_inside : NULL);
+}
+
+static long first_word_of_nest(long unused UNUSED)
+{
+	return *(const volatile int *)entry_of((uintptr_t)nest);
+}
+
+/* Two events, on each of a task, its thread and its child, in every combination. */
+static void test_consumers(void)
+{
+	const struct perf_event_attr attrs[] = {
+		tracepoint_id_attr(row_uprobe_of(UPROBE_ENTRY)->id),
+		tracepoint_id_attr(row_uprobe_of(UPROBE_RETURN)->id)
+	};
+	struct workload *tasks[3] = { workload_new() };
+	const long unprobed = workload_do(tasks[0], first_word_of_nest, 0);
+	struct event *events[6] = { open_event(&attrs[0],
+					       on_task(tasks[0]->tid)) };
+	u64 calls[6] = {};
+
+	tasks[1] = workload_thread(tasks[0]);
+	tasks[2] = workload_fork(tasks[0]);
+	/* In a Gray code, each step opens or closes one. */
+	for (unsigned int step = 1; step < 64; step++) {
+		const unsigned int open = step ^ step >> 1,
+				   next = __builtin_ctz(step + 1) % 6;
+
+		for (int i = 0; i < 3; i++) {
+			workload_do(tasks[i], nest_once, 0);
+			ASSERT_EQ(workload_do(tasks[i], first_word_of_nest,
+					      0) != unprobed,
+				  !!(open & (i == 2 ? 0x30 : 0xf)));
+		}
+		for (int i = 0; i < 6; i++) {
+			if (open >> i & 1)
+				ASSERT_EQ(count_of(events[i]), ++calls[i]);
+		}
+		calls[next] = 0;
+		if (open >> next & 1)
+			close_event(events[next]);
+		else
+			events[next] =
+				open_event(&attrs[next % 2],
+					   on_task(tasks[next / 2]->tid));
+	}
+}
+
+static void test_left_pending(void)
+{
+	const struct perf_event_attr attr = row_uprobe_attr();
+	struct workload *task = workload_new();
+	struct event *event = open_event(&attr, on_task(task->tid));
+
+	workload_do(task, nest_once, 0);
+	workload_start(task, nest_once, DEPTH);
+	AWAIT(task->shared->in_loop);
+	EXPECT_EQ(count_of(event), 1);
+	close_event(event);
+	task->shared->stop = true;
+	EXPECT_EQ(workload_wait(task), DEPTH);
+}
+
 #define SHARED_UPROBES(kind, ...)                               \
 	NEEDS(&need_uprobes, &need_proc, &need_dynamic_events), \
 		UPROBES(kind, __VA_ARGS__)
@@ -326,6 +442,16 @@ static const struct test_case cases[] = {
 	     "Entries and returns are the program's own in any flow of control",
 	     SHARED_UPROBES(UPROBE_BOTH, nest, vfork), ACROSS(&flow),
 	     .faults = "thin:SAMPLE alter:sample.raw"),
+	CASE(4, interrupted,
+	     "A signal waits for a probed instruction, and no longer",
+	     SHARED_UPROBES(UPROBE_ENTRY, probed_load),
+	     .faults = "count:plus-one"),
+	CASE(5, consumers,
+	     "A task has a breakpoint just while some event needs it",
+	     SHARED_UPROBES(UPROBE_BOTH, nest), .faults = "count:plus-one"),
+	CASE(6, left_pending,
+	     "A function returns after its uretprobe has been closed",
+	     SHARED_UPROBES(UPROBE_RETURN, nest), .faults = "count:plus-one"),
 };
 
 SUITE(52, unharmed, "Preserve the behaviour of a probed program", cases,

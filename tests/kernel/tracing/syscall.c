@@ -2,6 +2,10 @@
 /* What perf trace does: follow system calls, through a ring or with BPF. */
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "arch/address.h"
 #include "case/core.h"
@@ -10,6 +14,7 @@
 #include "subject/environment.h"
 #include "subject/port.h"
 #include "subject/trace/hits.h"
+#include "util/file.h"
 #include "workloads/calls.h"
 #include "workloads/syscall.h"
 
@@ -223,6 +228,212 @@ static void test_bpf_cgroup(void)
 	expect_total(bpf, 1, calls[2]);
 }
 
+#define MMAP_ENTER "syscalls/sys_enter_mmap"
+#define MMAP_EXIT "syscalls/sys_exit_mmap"
+#define ARGUMENTS 6
+#ifndef SYS_mmap
+#define SYS_mmap SYS_mmap2
+#endif
+/* Each byte tells which argument it is of. As an address or a length, it is bad. */
+#define ODD(nth) ((long)(0x8191a1b1c1d1e1f1 + (nth)*0x0101010101010101))
+#define ALL_ODD                                                \
+	{                                                      \
+		ODD(0), ODD(1), ODD(2), ODD(3), ODD(4), ODD(5) \
+	}
+
+static const struct call {
+	long number;
+	long args[ARGUMENTS];
+	bool narrow; /* through x86's 32-bit entry, where mmap's number is link's */
+} odd_calls[] = {
+	{ SYS_mmap, .args = ALL_ODD },
+	{ SYS_mmap,
+	  .args = { 0, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1 } },
+	{ SYS_mmap, ALL_ODD, .narrow = true },
+	{ SYS_mmap + 1024, .args = ALL_ODD },
+	{ SYS_mmap + 0x10000, .args = ALL_ODD },
+	{ -2, .args = ALL_ODD },
+};
+
+static long make_call(long address)
+{
+	const struct call *call = (const struct call *)address;
+	const long *args = call->args;
+	long result = call->number;
+
+#ifdef ARCH_X86_64_H
+	if (call->narrow)
+		__asm__ volatile("xchg %6, %%rbp; int $0x80; xchg %6, %%rbp"
+				 : "+a"(result)
+				 : "b"(args[0]), "c"(args[1]), "d"(args[2]),
+				   "S"(args[3]), "D"(args[4]), "r"(args[5])
+				 : "r8", "r9", "r10", "r11", "memory");
+#endif
+	return call->narrow ?
+		       result :
+		       sys_result(syscall(result, args[0], args[1], args[2],
+					  args[3], args[4], args[5]));
+}
+
+/* Without that entry, the call is a fault. */
+static bool has_narrow_entry(void)
+{
+	int status;
+	const pid_t child = MUST_SYS(fork());
+
+	if (!child) {
+		prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+		signal(SIGSEGV, SIG_DFL);
+		_exit(make_call((long)&odd_calls[2]) != -EFAULT);
+	}
+	MUST_SYS(waitpid(child, &status, 0));
+	return !status;
+}
+
+static void trace_odd_call(struct workload *task, const struct call *call,
+			   const struct tracepoint *const points[4])
+{
+	static const char *const fields[] = { "addr",  "len", "prot",
+					      "flags", "fd",  "off" };
+	const u64 used = call->narrow ? UINT32_MAX : UINT64_MAX;
+	const bool is_mmap = call->number == SYS_mmap && !call->narrow;
+	struct capture *capture = capture_new();
+	struct records hits;
+	long result;
+
+	capture->ring_pages = 1;
+	for (int i = 0; i < 4; i++)
+		capture_filtered(
+			capture, hit_attr(points[i]), on_task(task->tid),
+			i < 2 ? case_printf("id == %ld", call->number) : NULL);
+	result = workload_do(task, make_call, (long)call);
+	hits = capture_samples(capture);
+
+	ASSERT_EQ(hits.nr, is_mmap ? 4 : 2);
+	for (int i = 0; i < ARGUMENTS; i++) {
+		EXPECT_EQ(syscall_argument(points[0],
+					   ONLY(hits_of(hits, points[0])), i) &
+				  used,
+			  call->args[i] & used);
+		if (is_mmap)
+			EXPECT_EQ(field_number(points[2],
+					       ONLY(hits_of(hits, points[2])),
+					       fields[i]),
+				  call->args[i]);
+	}
+	for (int i = 1; i < (int)hits.nr; i += 2)
+		EXPECT_EQ(field_number(points[i],
+				       ONLY(hits_of(hits, points[i])), "ret"),
+			  result);
+	for (int i = 2; i < (int)hits.nr; i++)
+		EXPECT_EQ(field_number(points[i],
+				       ONLY(hits_of(hits, points[i])),
+				       "__syscall_nr"),
+			  SYS_mmap);
+}
+
+/* The row does not list mmap's events, so that their last close is ours. */
+static void test_every_field(void)
+{
+	const struct tracepoint *const points[] = {
+		tracepoint(ENTER_TRACEPOINT), tracepoint(EXIT_TRACEPOINT),
+		dynamic_tracepoint(MMAP_ENTER), dynamic_tracepoint(MMAP_EXIT),
+		tracepoint(WRITE_TRACEPOINT)
+	};
+	const bool has_narrow = has_narrow_entry();
+	struct workload *task = workload_new();
+	struct event *events[ARRAY_SIZE(points)];
+	u64 exits;
+
+	for (size_t i = 2; i < ARRAY_SIZE(points); i++) {
+		const struct perf_event_attr attr =
+			tracepoint_id_attr(points[i]->id);
+
+		events[i] = open_event(&attr, on_task(task->tid));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(odd_calls); i++) {
+		const size_t mark = deferred_mark();
+
+		if (has_narrow || !odd_calls[i].narrow)
+			trace_odd_call(task, &odd_calls[i], points);
+		release_deferred_since(mark);
+	}
+	close_event(events[2]);
+	exits = count_of(events[3]);
+	workload_do(task, make_call, (long)odd_calls);
+	EXPECT_EQ(count_of(events[3]), exits + 1);
+	close_event(events[3]);
+	workload_do(task, write_in_vain, EXITS);
+	EXPECT_EQ(count_of(events[4]), EXITS);
+}
+
+static void probe_odd_calls(void)
+{
+	if (prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0)
+		skip("a seccomp filter may answer a call before it is traced");
+	if (!ARCH_IS(X86) || sizeof(long) != 8)
+		skip("only x86-64 is known to trace calls that do not exist");
+}
+
+static const struct need need_odd_calls = {
+	.name = "odd_calls",
+	.summary = "tracing system calls with bad numbers",
+	.remedy = "use x86-64, without a seccomp filter",
+	.implies = &need_syscall_tracepoints,
+	.probe = probe_odd_calls,
+};
+
+static long write_bytes(long size)
+{
+	return inline_syscall(SYS_write, BAD_FD,
+			      size < 0 ? 8 : (long)shared->text, labs(size));
+}
+
+static void probe_copied_bytes(void)
+{
+	struct strbuf *format = case_strbuf();
+
+	MUST(file_read(tracefs_root(), "events/" WRITE_TRACEPOINT "/format",
+		       format));
+	if (!strstr(strbuf_str(format), "__buf_val"))
+		skip("the kernel copies no buffer of a system call");
+}
+
+static const struct need need_copied_bytes = {
+	.name = "copied_bytes",
+	.summary = "events of system calls with the task's data",
+	.remedy = "use Linux 6.19 or later",
+	.implies = &need_syscall_tracepoints,
+	.probe = probe_copied_bytes,
+};
+
+/* How much is copied is a build option, up to 165 bytes. A bad address gives none. */
+static void test_copied(void)
+{
+	static const long sizes[] = { sizeof(shared->text), 0, 1, 7, 8, 9, -8 };
+	const struct tracepoint *enter = tracepoint(WRITE_TRACEPOINT);
+	const struct perf_event_attr attr = tracepoint_attr(enter);
+	struct workload *task = workload_new();
+	struct capture *capture = capture_task(&attr, task);
+	long most = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct bytes copy;
+
+		for (size_t byte = 0; byte < sizeof(shared->text); byte++)
+			task->shared->text[byte] = (char)(byte * 37 * (i + 1));
+		workload_do(task, write_bytes, sizes[i]);
+		ASSERT_EQ(capture_samples(capture).nr, i + 1);
+		MUST(tracepoint_array(
+			enter, capture_samples(capture).at[i]->sample.raw,
+			"__buf_val", &copy));
+		most = i ? most : (long)copy.size;
+		ASSERT_BETWEEN(most, 0, 165);
+		EXPECT_EQ(copy.size, sizes[i] < 0 ? 0 : min(sizes[i], most));
+		EXPECT_MEMEQ(copy.data, task->shared->text, copy.size);
+	}
+}
+
 static const struct test_case cases[] = {
 	CASE(1, sleep, "The entry and exit of a sleep enclose its duration",
 	     NEEDS(&need_unfiltered_hits), .tracepoints = BOTH_TRACEPOINTS,
@@ -251,6 +462,14 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_bpf, &need_cgroup), .tracepoints = BOTH_TRACEPOINTS,
 	     .faults = "helper:get_current_cgroup_id",
 	     .features = "bpf cgroup"),
+	CASE(8, every_field,
+	     "Raw and per-call events have each argument and result of just their calls",
+	     NEEDS(&need_odd_calls, &need_unfiltered_hits),
+	     .tracepoints = BOTH_TRACEPOINTS " " WRITE_TRACEPOINT,
+	     .faults = "alter:sample.raw count:double"),
+	CASE(9, copied, "The event of a write has the first of its bytes",
+	     NEEDS(&need_copied_bytes), .tracepoints = WRITE_TRACEPOINT,
+	     .faults = "alter:sample.raw"),
 };
 
 SUITE(6, syscall, "Trace system calls", cases,

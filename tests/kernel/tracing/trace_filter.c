@@ -10,7 +10,9 @@
 
 #include "case/core.h"
 #include "case/tasks.h"
+#include "subject/environment.h"
 #include "subject/features.h"
+#include "subject/port.h"
 #include "subject/trace/hits.h"
 #include "subject/trace/probe.h"
 #include "workloads/calls.h"
@@ -106,7 +108,7 @@ static void judge_claims(struct bench *bench)
 		const char *verdict = case_printf("%s passes %#x",
 						  claim->filter, claim->passed);
 
-		XFAIL("filter-suffix",
+		XFAIL("filter-suffix filter-unread filter-digit-glob filter-cpu-bits filter-wide-cpu filter-no-cpu",
 		      EXPECT_STREQ(verdict,
 				   case_printf("%s passes %#x", claim->filter,
 					       claim->expected)));
@@ -258,6 +260,45 @@ static void test_strings(void)
 	judge_claims(bench);
 }
 
+static void test_digits(void)
+{
+	struct bench *bench = bench_new(row_uprobe(), pass_number);
+
+	claim_glob(bench, "name", "1a");
+	claim_glob(bench, "name", "[1]*");
+	claim_glob(bench, "name", "1*");
+	judge_claims(bench);
+}
+
+static void probe_copies(void)
+{
+	skip_without_syntax("__buf_val == 'a'", ABI_6_19);
+}
+
+static const struct need need_copies = {
+	.name = "buffer_filters",
+	.summary = "filters on the bytes that a task writes",
+	.remedy = "use Linux 6.19 or later",
+	.implies = &need_syscall_tracepoints,
+	.probe = probe_copies,
+};
+
+/* No zero ends the bytes of a write. */
+static void test_full_field(void)
+{
+	struct bench *bench =
+		bench_new(tracepoint(WRITE_TRACEPOINT), write_name);
+	static const char *const globs[] = { "",     "ab", "aba", "ab*",
+					     "*ab*", "a?", "a?*" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(globs); i++)
+		claim_glob(bench, "__buf_val", globs[i]);
+	/* Without .ustring, the address is taken to be the kernel's. */
+	if (!SEPARATE_ADDRESS_SPACES)
+		claim(bench, 0, "buf ~ '*'");
+	judge_claims(bench);
+}
+
 /* Appends terms that are joined by || and &&, and returns what they pass. */
 static u16 add_expression(struct strbuf *text, unsigned short seed[3],
 			  int depth)
@@ -308,6 +349,109 @@ static void test_logic(void)
 	judge_claims(bench);
 }
 
+#define CPU_OF(hit) allowed_cpu((hit) % 2)
+
+static void test_cpu(void)
+{
+	struct bench *bench = bench_new(row_uprobe(), pass_number);
+
+	for (int i = 0; i < 2; i++) {
+		const int cpu = CPU_OF(i);
+
+		claim_order(bench, i ? "cpu" : "CPU", case_printf("%d", cpu),
+			    WHERE(CPU_OF(hit) < cpu),
+			    WHERE(CPU_OF(hit) == cpu));
+	}
+	judge_claims(bench);
+}
+
+static void test_cpu_bits(void)
+{
+	struct bench *bench = bench_new(row_uprobe(), pass_number);
+
+	claim(bench, WHERE(CPU_OF(hit)), "CPU != 0");
+	claim(bench, WHERE(CPU_OF(hit)), "CPU & 0xffff");
+	judge_claims(bench);
+}
+
+static void probe_cpu_lists(void)
+{
+	skip_without_syntax("CPU & CPUS{0}", ABI_6_19);
+}
+
+/* Function names are older. */
+static const struct need need_cpu_lists = {
+	.name = "cpu_list_filters",
+	.summary = "filters with lists of CPUs and names of functions",
+	.remedy = "use Linux 6.6 or later",
+	.implies = &need_syscall_tracepoints,
+	.probe = probe_cpu_lists,
+};
+
+static void claim_lists(struct bench *bench, const char *field, u16 first,
+			u16 second)
+{
+	for (int set = 1; set <= 3; set++) {
+		const u16 within = (set & 1 ? first : 0) |
+				   (set & 2 ? second : 0);
+		const u16 same = set == 3 ? 0 : within;
+		const char *list = case_printf("CPUS{%d,%d}", CPU_OF(set == 2),
+					       CPU_OF(set != 1));
+
+		claim(bench, within, case_printf("%s & %s", field, list));
+		claim(bench, same, case_printf("%s == %s", field, list));
+		claim(bench, ~same, case_printf("%s != %s", field, list));
+	}
+}
+
+static void test_cpu_lists(void)
+{
+	struct bench *bench = bench_new(row_uprobe(), pass_number);
+
+	/* A CPU's number, alone and beside a bit that only wider fields have. */
+	for (int i = 0; i < HITS; i++)
+		bench->numbers[i] = CPU_OF(i) | (i < 2 ? 0 : BIT_ULL(2 * i));
+	claim_lists(bench, "CPU", WHERE(hit % 2 == 0), WHERE(hit % 2));
+	for (int bits = 8; bits <= __LONG_WIDTH__; bits *= 2) {
+		const u64 all = UINT64_MAX >> (64 - bits);
+
+		claim_lists(
+			bench, case_printf("u%d", bits),
+			WHERE((bench->numbers[hit] & all) == (u64)CPU_OF(0)),
+			WHERE((bench->numbers[hit] & all) == (u64)CPU_OF(1)));
+	}
+	judge_claims(bench);
+}
+
+static void test_wide_cpu(void)
+{
+	struct bench *bench = bench_new(row_uprobe(), pass_number);
+
+	for (int i = 0; i < HITS; i++)
+		bench->numbers[i] = CPU_OF(i) | (u64)(i / 2) << 32;
+	claim(bench, 3, case_printf("u64 & CPUS{%d,%d}", CPU_OF(0), CPU_OF(1)));
+	judge_claims(bench);
+}
+
+static void test_function(void)
+{
+	const u64 start = kernel_address_of("schedule");
+	const char *field = case_printf("u%d.function", __LONG_WIDTH__);
+	struct bench *bench = bench_new(row_uprobe(), pass_number);
+
+	bench->numbers[0] = start;
+	bench->numbers[1] = start + 4;
+	bench->numbers[2] = start - 1;
+	bench->numbers[3] = kernel_address_of("schedule_timeout");
+	claim(bench, 3, case_printf("%s == schedule", field));
+	claim(bench, ~3, case_printf("%s != schedule", field));
+	claim(bench, 3, case_printf("%s == %#llx", field, start + 4));
+	claim(bench, 3 | 8,
+	      case_printf("%s == schedule || %s == schedule_timeout", field,
+			  field));
+	judge_claims(bench);
+}
+
 #define ON_UPROBE(...)                                           \
 	NEEDS(&need_uprobes, &need_dynamic_events, __VA_ARGS__), \
 		UPROBES(UPROBE_ENTRY, probed_square),            \
@@ -322,6 +466,25 @@ static const struct test_case cases[] = {
 	     .tracepoints = WRITE_TRACEPOINT " " SWITCH_TRACEPOINT),
 	CASE(3, logic, "Nested and negated filters follow their truth tables",
 	     ON_UPROBE(&need_proc)),
+	CASE(4, cpu, "Each operator compares the CPU of a hit",
+	     ON_UPROBE(&need_proc)),
+	CASE(5, cpu_lists, "A number or a hit's CPU is found in a list of CPUs",
+	     ON_UPROBE(&need_proc, &need_two_cpus, &need_cpu_lists),
+	     .tracepoints = WRITE_TRACEPOINT),
+	CASE(6, function, "A filter finds an address in a kernel function",
+	     ON_UPROBE(&need_native, &need_kallsyms, &need_cpu_lists),
+	     .tracepoints = WRITE_TRACEPOINT),
+	CASE(7, digits, "A glob may start with a digit", ON_UPROBE(&need_proc)),
+	CASE(8, cpu_bits, "A filter tests the bits of a hit's CPU",
+	     ON_UPROBE(&need_proc, &need_two_cpus)),
+	CASE(9, wide_cpu, "No number beyond 32 bits is in a list of CPUs",
+	     ON_UPROBE(&need_native, &need_wide_kernel, &need_two_cpus,
+		       &need_cpu_lists),
+	     .tracepoints = WRITE_TRACEPOINT),
+	CASE(10, full_field,
+	     "A string that fills its field is compared to its end",
+	     NEEDS(&need_copies), .tracepoints = WRITE_TRACEPOINT,
+	     .faults = "ioctl:SET_FILTER"),
 };
 
 SUITE(84, trace_filter, "Evaluate the filters of trace events", cases,
