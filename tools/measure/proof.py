@@ -3,6 +3,7 @@
 if the build has a fix for it, and fail if not. See Documentation/bugs.md."""
 
 import math
+import os
 import re
 import shlex
 import shutil
@@ -17,9 +18,10 @@ from lab import host
 from lab.arches import find_arch
 from lab.fixes import BUGS, Fix, all_fixes, cases_of, choose, fixed_sources, put, recorded, write_tree
 from lab.host import TOP, Error, Parser, output, run, say
-from lab.kbuild import build_kernel, build_module, read_config
+from lab.kbuild import build_kernel, build_module, kbuild, read_config
 from lab.vm import build_runner
 
+X86 = find_arch("x86_64")
 # A bug can leave the test PMU disabled.
 RELOAD = "rmmod perf_test_pmu; insmod /job/modules/0/*"
 OUTCOMES = {"0": "passes", "1": "fails", "": "kills the guest"}
@@ -63,15 +65,20 @@ def try_kernel(options: Namespace, fixes: list[Fix], bugs: dict[str, dict[str, s
                  for it in (options.tree / header.parent).glob("*.c")}
         sources = {name: text for name, text in users.items() if f'"{header.name}"' in text} | sources
     put(options.objects, sources)
-    shutil.copy(build_kernel(options.tree, options.objects, [Path(it) for it in options.fragment]), home)
-    shutil.copy(build_module(find_arch("x86_64"), options.objects, options.objects / "test-pmu"), home)
+    if options.module:
+        kbuild(X86, options.objects, options.objects / "build.log", f"-j{os.cpu_count()}", "bzImage")
+    else:
+        build_kernel(options.tree, options.objects, [Path(it) for it in options.fragment])
+        options.module = build_module(X86, options.objects, options.objects / "test-pmu")
+    for product in (options.objects / "arch/x86/boot/bzImage", options.module):
+        shutil.copy(product, home)
     config = read_config(options.objects / ".config")
     guests: dict[tuple[str, str, str], list[tuple[str, str]]] = defaultdict(list)
     for bug, settings in bugs.items():
         if "needs" in settings and config.get(settings["needs"]) != "y":
             yield f"@{bug} {settings['needs']}=missing"
             continue
-        arch = find_arch("i386" if recorded(bug, "arch") == ["*-compat"] else "x86_64")
+        arch = find_arch("i386") if recorded(bug, "arch") == ["*-compat"] else X86
         guest = settings.get("guest", "")
         guests[arch.name, guest, guest and bug] += checks(bug, settings, f"{arch.cross_compile}gcc",
                                                           home / "files", "--disposable")
@@ -97,6 +104,7 @@ def main() -> int:
     parser = Parser("[OPTION...] TREE OBJECTS OUTPUT [BUG...]", __doc__)
     parser.repeated("--fragment", "FILE", "more of the kernel's configuration")
     parser.repeated("--only", "BUILD", "try only this: all, none, mix0...")
+    parser.set_defaults(module=None)
     options, words = parser.split()
     if len(words) < 3:
         parser.error("TREE, OBJECTS and OUTPUT are needed")
