@@ -226,7 +226,6 @@ static char **environment(const struct perf *perf)
 		(char *)"LC_ALL=C",
 		(char *)"TZ=UTC0",
 		(char *)"PERF_CONFIG_NOSYSTEM=1",
-		(char *)"PERF_CONFIG_NOGLOBAL=1",
 		(char *)"PERF_PAGER=cat",
 		(char *)"DEBUGINFOD_URLS=",
 		NULL,

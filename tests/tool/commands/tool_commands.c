@@ -211,16 +211,25 @@ struct jit_record {
 	};
 };
 
+/* It is for the next function that is loaded. */
+struct jit_unwinding {
+	u32 type, size;
+	u64 time, data_size, index_size, mapped_size;
+	char data[24];
+};
+
 /* Loads a function, loads another in its place, and may move that. */
 static void check_jitdump(size_t nr_records)
 {
 	const u64 moved = JIT_CODE + 0x1000;
 	const struct {
 		struct jit_header header;
+		struct jit_unwinding unwinding;
 		struct jit_record records[3];
 	} dump = {
 		{ 0x4a695444, 1, sizeof(dump.header), EM_X86_64, 0, JIT_PID, 1,
 		  0 },
+		{ 4, sizeof(dump.unwinding), 5, 16, 8, 0, "eh_frameeh_index" },
 		{
 			{ 0, sizeof(struct jit_record), 10, JIT_PID, JIT_PID,
 			  JIT_CODE,
@@ -247,7 +256,7 @@ static void check_jitdump(size_t nr_records)
 		data_event(file, "cpu-clock", PERF_TYPE_SOFTWARE, 0, 0);
 
 	MUST(write_all(defer_close(MUST_SYS(creat(path, 0600))), &dump,
-		       sizeof(dump.header) +
+		       sizeof(dump.header) + sizeof(dump.unwinding) +
 			       nr_records * sizeof(dump.records[0])));
 	event->attr.use_clockid = 1;
 	event->attr.clockid = CLOCK_MONOTONIC;
@@ -264,6 +273,17 @@ static void check_jitdump(size_t nr_records)
 	ASSERT_EQ(lines.nr, nr_records);
 	for (size_t i = 0; i < nr_records; i++)
 		EXPECT_STREQ(ASSERT_MATCH(lines.at[i], "[^ ]+$")[0], names[i]);
+	for (int i = 1; i <= 2; i++) {
+		struct strbuf *elf = case_strbuf();
+
+		MUST(file_read(
+			AT_FDCWD,
+			perf_path(case_printf("jitted-%d-%d.so", JIT_PID, i)),
+			elf));
+		EXPECT_EQ(!!memmem(elf->data, elf->len, dump.unwinding.data,
+				   16),
+			  i == 1);
+	}
 }
 
 static void test_jitdump(void)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What perf does with a recording, which here is always of exact work. */
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -12,8 +14,10 @@
 #include "observe/cpus.h"
 #include "perftool/recording.h"
 #include "subject/environment.h"
+#include "subject/features.h"
 #include "subject/paging.h"
 #include "tool/data/build_id.h"
+#include "tool/report/table_rows.h"
 #include "workloads/touch.h"
 
 #define MD5_SIZE 16
@@ -399,6 +403,111 @@ static void test_report_filters(void)
 	EXPECT_EQ(samples_kept("--symbol-filter=retouch"), 24);
 }
 
+/* The records that perf itself adds, to say whom it watched and where. */
+static void test_dump(void)
+{
+	struct perf *record = fault_recorder("-o -");
+	struct perf *header = perf_command("report --header-only -i -");
+	pid_t pid;
+
+	record->output = header->input = "stream";
+	pid = record_touches(record)->pid;
+	ASSERT_MATCH(perf_wait(header)->out, "^# event : name = " FAULT_EVENT);
+	for (int i = 0; i < 2; i++) {
+		const char *dump =
+			perf_run("%s -D -i stream", i ? "script" : "report")
+				->out;
+
+		ASSERT_MATCH(dump,
+			     case_printf("THREAD_MAP nr: 1 thread: %d$", pid));
+		ASSERT_MATCH(dump, "CPU_MAP: [0-9]");
+		ASSERT_MATCH(dump, case_printf("id: [0-9]+ +idx: 0 .* tid: %d$",
+					       pid));
+		ASSERT_MATCH(dump, "^\\.\\.\\. name: +" FAULT_EVENT "$");
+	}
+}
+
+/* A stopped perf cannot empty its ring, which has room for few of the faults. */
+static void test_lost(void)
+{
+	struct perf *record = fault_recorder("--per-thread -m 1");
+	struct workload *task = launch_toucher(record);
+	const char **counts;
+	siginfo_t stop;
+
+	perf_control(record, "enable");
+	MUST_SYS(kill(record->pid, SIGSTOP));
+	MUST_SYS(waitid(P_PID, record->pid, &stop, WSTOPPED));
+	MUST(workload_do(task, touch_outer, sysconf(_SC_PAGESIZE) / 16));
+	MUST_SYS(kill(record->pid, SIGCONT));
+	perf_control(record, "disable");
+	finish_recording(record, task);
+	counts = ASSERT_MATCH(
+		perf_run("report --stats")->out, FAULT_EVENT
+		" stats:\n +SAMPLE events: +([0-9]+)\n +LOST_SAMPLES events: +([0-9]+)");
+	EXPECT_EQ(text_number(counts[1]) + text_number(counts[2]),
+		  sysconf(_SC_PAGESIZE) / 16);
+	EXPECT_CONTAINS(perf_run("report --stdio")->out,
+			case_printf("# Total Lost Samples: %s\n", counts[2]));
+}
+
+static void test_cache_kernel(void)
+{
+	struct perf *record = fault_recorder("-e major-faults:k --buildid-all");
+	const char *kernel =
+		case_printf("^%.32s.* \\[kernel.kallsyms]",
+			    perf_run("buildid-list --kernel")->out);
+
+	record->without_kallsyms = false;
+	record_touches(record);
+	ASSERT_MATCH(perf_run("buildid-cache --list")->out, kernel);
+}
+
+/* Unlike a chosen file, this has the kernel's mapping and perf's own records. */
+static void test_aslr(void)
+{
+	struct perf *record = fault_recorder("-e major-faults:k -o -");
+	struct perf *hide =
+		perf_command("inject --buildid-all --aslr -i stream -o -");
+	const char *maps =
+		"^.*MMAP.*\\[(0x[0-9a-f]+)\\(.*(kernel.kallsyms|r-xp /)";
+	const char *moved;
+	struct texts before;
+
+	record->without_kallsyms = false;
+	record->output = "stream";
+	record_touches(record);
+	hide->output = "perf.data";
+	perf_wait(hide);
+	expect_touches(reporter(""));
+	before = text_grep(
+		perf_run("script --show-mmap-events -F tid -i stream")->out,
+		maps);
+	moved = perf_run("script --show-mmap-events -F ip")->out;
+	ASSERT_GT(before.nr, 1);
+	for (size_t i = 0; i < before.nr; i++)
+		EXPECT(!strstr(moved, text_match(before.at[i], maps)[1]));
+}
+
+/* An exec faults in the kernel. */
+static void test_aslr_kernel(void)
+{
+	const char *plain;
+
+	perf_run("record --no-bpf-event -m 128K -e faults:k -c 1 " NO_MAPPED_IDS
+		 " %s --version",
+		 own_image_path());
+	perf_run("inject -b -i perf.data -o plain");
+	perf_run("inject -b --aslr -i perf.data -o moved");
+	plain = perf_run("report --stdio -i plain")->out;
+	ASSERT_MATCH(plain, "\\[k] [_a-z]");
+	EXPECT_ROWS(perf_run("report --stdio -i moved")->out, plain);
+	EXPECT(!strstr(
+		perf_run("script -F ip -i moved")->out,
+		text_words(text_lines(perf_run("script -F ip")->out).at[0])
+			.at[0]));
+}
+
 PERF_OPTION_NEED(perf_mmap2, "inject", "--mmap2-buildid-all");
 PERF_BUILD_NEED(perf_zstd, "zstd", "a perf that compresses recordings");
 
@@ -480,6 +589,23 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_symbols),
 	     .faults = "report:ignore:--pid report:ignore:--symbol-filter",
 	     .features = "sampling"),
+	CASE(16, dump, "A dump names the task and the event of a recording",
+	     NEEDS(&need_perf_tool), .faults = "report:ignore:-D"),
+	CASE(17, lost,
+	     "The samples that are kept and those that are lost add up",
+	     NEEDS(&need_perf_tool, &need_lost_count),
+	     .faults = "report:more-lost", .features = "sampling"),
+	CASE(18, cache_kernel,
+	     "perf record puts the kernel in the build-id cache",
+	     NEEDS(&need_whole_proc, &need_kallsyms, &need_kernel),
+	     .faults = "buildid-cache:wrong-id"),
+	CASE(19, aslr, "perf inject --aslr moves each mapping of a recording",
+	     NEEDS(&need_inject_aslr, &need_kallsyms, &need_kernel),
+	     .faults = "inject:ignore:--aslr", .features = "sampling"),
+	CASE(20, aslr_kernel,
+	     "perf inject --aslr keeps the names of kernel functions",
+	     NEEDS(&need_inject_aslr, &need_kallsyms, &need_kernel),
+	     .faults = "inject:ignore:--aslr", .features = "sampling"),
 };
 
 SUITE(31, tool_data, "Check what perf does with a recording", cases,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "case/core.h"
-#include "perftool/command.h"
+#include "perftool/forgery.h"
 #include "perftool/text.h"
 #include "subject/trace/tracepoint.h"
 #include "util/file.h"
@@ -159,6 +159,19 @@ static void test_encoding(void)
 			    (int)MUST(tracepoint_id("sched/sched_switch"))));
 }
 
+static void test_word(void)
+{
+	const char *out =
+		perf_wait(
+			with_pmu(
+				perf_command("list --details slip"), "box",
+				"format/wide=config1:0-7 events/slips=event=2,period=777 events/trips=event=3"))
+			->out;
+
+	ASSERT_MATCH(out, "^ +box/event=(0x)?2,period=(777|0x309)/");
+	EXPECT(!strstr(out, "trips"));
+}
+
 static void probe_pmu_events(void)
 {
 	if (!paths_matching(PMU_EVENTS).nr)
@@ -199,6 +212,10 @@ static const struct test_case cases[] = {
 	CASE(7, encoding, "perf list gives the kernel's id for a tracepoint",
 	     NEEDS(&need_perf_list_output, &need_tracefs),
 	     .faults = "list:wrong-id", .features = "tracepoint"),
+	CASE(8, word,
+	     "perf list finds an event by part of its name, and spells it out",
+	     NEEDS(&need_perf_list_output), .faults = "list:ignore:--details",
+	     .features = "pmu"),
 };
 
 SUITE(32, tool_list, "Compare perf list with the kernel's events", cases,

@@ -271,8 +271,8 @@ static void test_library(void)
 	const struct probe probe = new_probe();
 	const char *stacks;
 
-	perf_run("probe --no-inlines -x %s --add=%s:%s=inet_pton",
-		 find_libc()[0], probe.group, probe.event);
+	perf_run("probe --no-inlines -x %s %s:%s=inet_pton", find_libc()[0],
+		 probe.group, probe.event);
 	/* libunwind needs the mappings of data too. */
 	record_hits(
 		case_printf(

@@ -51,7 +51,7 @@ static void expect_filter_refused(const char *filter, const char *field)
 
 void test_filter_fields(void)
 {
-	struct perf *record = fault_recorder("--sample-cpu");
+	struct perf *record = fault_recorder("--sample-cpu --period");
 	struct workload *task = perf_target(workload_new());
 
 	expect_filter_refused("cpu > 0", "PERF_SAMPLE_CPU");
@@ -59,7 +59,7 @@ void test_filter_fields(void)
 	expect_filter_refused("ip > 0 || code_pgsz > 4096",
 			      "PERF_SAMPLE_CODE_PAGE_SIZE");
 
-	perf_add(record, "--filter %s", "cpu >= 0");
+	perf_add(record, "--filter %s", "cpu >= 0, period < 2");
 	/* Up to 6.12 at least, a filter enables its event despite --delay. */
 	warm_up_toucher(task);
 	perf_add(record, "-p %d", task->pid);

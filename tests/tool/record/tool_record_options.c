@@ -10,6 +10,7 @@
 #include "perftool/recording.h"
 #include "subject/cgroup.h"
 #include "subject/environment.h"
+#include "tool/options/effects.h"
 #include "tool/record/tool_record.h"
 #include "tool/report/table_rows.h"
 #include "tool/stat/places.h"
@@ -292,6 +293,23 @@ static void test_off_cpu_threshold(void)
 	EXPECT(!sampled_at_once("600000"));
 }
 
+#define RECORD "$ record -m 32 --no-bpf-event -B -N -o a"
+
+/* clang-format off */
+EFFECTS(rates, perf_dir(),
+	RECORD " @ $0 ; evlist -v -i a",
+	"-e cs:u -k 1 => use_clockid: 1",
+	"-e cs/freq=2000000000/u => failed && [Ii]nvalid",
+	RECORD " -e cs:u @ $0",
+	"-F max => maximum frequency rate of [1-9]")
+
+EFFECTS(convert, perf_dir(),
+	RECORD " -e faults -c 20 --period --call-graph=dwarf,512 $0 ; inject @ -i a -o b ; report -D -i b",
+	"--convert-callchain => !ustack && =period: 1.addr && =PERF_RECORD_EXIT",
+	"$ script -F ip,sym -i a",
+	"--unwind-style=nosuch,libdw => Unknown unwind style: nosuch && =_dl_start|main")
+/* clang-format on */
+
 PERF_OPTION_NEED(perf_parallel, "record", "--threads");
 PERF_OPTION_NEED(perf_off_cpu_threshold, "record", "--off-cpu-thresh");
 /* A perf that has it filters by cgroup, and by user through BPF. */
@@ -344,6 +362,14 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_tool), .faults = "record:no-aio-status"),
 	CASE(13, pipe, "a stream of the default event names its task",
 	     NEEDS(&need_whole_proc, &need_kernel), .faults = "report:empty"),
+	CASE(14, rates,
+	     "perf record takes a clock by number, and knows the highest rate",
+	     NEEDS(&need_perf_tool), .faults = "record:ignore:-k"),
+	CASE(15, convert,
+	     "perf inject unwinds and keeps the rest, and perf script names its unwinder",
+	     NEEDS(&need_recent_perf, &need_perf_unwinder, &need_kernel),
+	     .faults = "inject:ignore:--convert-callchain",
+	     .features = "callchain"),
 };
 
 SUITE(75, tool_record_options, "Check the options of perf record", cases,

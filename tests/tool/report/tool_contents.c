@@ -209,6 +209,26 @@ static void test_diff_options(void)
 		    diffs[row].rows);
 }
 
+/* Equal baselines leave the order to the change, and a third file has gaps. */
+static void test_diff_ties(void)
+{
+	write_periods("a", (u64[]){ 25, 25, 25, 25 });
+	write_periods("b", (u64[]){ 5, 60, 35, 0 });
+	write_periods("c", (u64[]){ 0, 0, 40, 60 });
+	EXPECT_ROWS(
+		output_of("diff -s comm --order=0 a b"),
+		"25.00% +35.00% t2\n25.00% -20.00% t1\n25.00% +10.00% t3\n25.00% t4");
+	EXPECT_ROWS(
+		output_of("diff -s comm --order=1 a b c"),
+		"25.00% +35.00% t2\n25.00% -20.00% t1\n25.00% +10.00% +15.00% t3\n25.00% +35.00% t4");
+	EXPECT_ROWS_IN_ANY_ORDER(
+		output_of("diff -s comm --order=0 a c"),
+		"25.00% +35.00% t4\n25.00% +15.00% t3\n25.00% t1\n25.00% t2");
+	EXPECT_ROWS_IN_ANY_ORDER(
+		output_of("diff -s comm --order=0 a c b"),
+		"25.00% +35.00% t4\n25.00% +15.00% +10.00% t3\n25.00% -20.00% t1\n25.00% +35.00% t2");
+}
+
 static void test_short_record(void)
 {
 	struct data_file *file = cycles_with(0)->file;
@@ -255,6 +275,9 @@ static const struct test_case cases[] = {
 	CASE(8, short_record,
 	     "A record that is too short is named with its offset",
 	     NEEDS(&need_perf_tool), .faults = "report:no-offset"),
+	CASE(9, diff_ties,
+	     "perf diff orders rows with one baseline by their change",
+	     NEEDS(&need_perf_tool), .faults = "diff:ignore:c"),
 };
 
 SUITE(72, tool_contents,

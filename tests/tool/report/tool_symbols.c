@@ -187,6 +187,26 @@ static void test_guest(void)
 		"40.00% [g] guest_second\n30.00% [g] guest_first\n20.00% [k] host_second\n10.00% [k] host_first");
 }
 
+static void test_generated(void)
+{
+	struct data_file *file = data_file_new();
+	const struct data_event *event =
+		data_event(file, "cycles", PERF_TYPE_HARDWARE, 0, 0);
+	const struct data_at at = AT(DEAD(1), DEAD(1), 0, 1);
+
+	data_mmap(file, at, BASE, PAGE, DATA_TEXT_OFFSET, RX,
+		  data_binary("java.so", 0,
+			      "Ljava/util/Map;put(I[JLjava/net/URL;)V"));
+	data_mmap(file, at, BASE + PAGE, PAGE, 0, RX, "//anon");
+	data_sample(event, (struct data_sample){ at, .ip = BASE, .period = 3 });
+	data_sample(event, (struct data_sample){ at, .ip = BASE + PAGE + 8 });
+	data_save(file, "perf.data");
+	EXPECT_ROWS(
+		output_of("report --stdio -s dso,sym"),
+		"75.00% java.so [.] java.util.Map.put(int, long[], java.net.URL)\n"
+		"25.00% [JIT] tid 5000001 [.] 0x00007f0000001008");
+}
+
 static const struct test_case cases[] = {
 	CASE(1, shapes,
 	     "Each address has the symbol that was last mapped there",
@@ -198,6 +218,9 @@ static const struct test_case cases[] = {
 	CASE(3, guest,
 	     "A guest and its host have their own symbols at one address",
 	     NEEDS(&need_perf_tool), .faults = "kvm:ignore:--guestkallsyms"),
+	CASE(4, generated,
+	     "Generated code has its Java name, or else its process",
+	     NEEDS(&need_perf_symbols), .faults = "report:drop-row"),
 };
 
 SUITE(69, tool_symbols, "Check perf's symbols in chosen address spaces", cases,

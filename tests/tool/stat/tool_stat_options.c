@@ -9,6 +9,7 @@
 #include "subject/bpf/ids.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/cgroup.h"
+#include "tool/options/effects.h"
 #include "tool/stat/tool_stat.h"
 #include "util/clock.h"
 #include "workloads/touch.h"
@@ -462,6 +463,20 @@ static void test_zero_time(void)
 	}
 }
 
+/* clang-format off */
+EFFECTS(targets, perf_dir(),
+	"$ stat -e cs -I 10 --interval-count=1",
+	"-A => ^[0-9.]+ CPU[0-9]+ [0-9]+ cs",
+	"$ stat @ $0",
+	"-e duration_time => stats for 'system wide'",
+	"--no-big-num -e faults/name=plain/ => ^[1-9][0-9]* plain",
+	"+ -e core_wide,num_cpus,num_cpus_online => ^0 core_wide && ^[1-9][0-9]* num_cpus$ && ^[1-9][0-9]* num_cpus_online",
+	"+ -a --per-socket -M CPUs_utilized => ^S0 .* [0-9.]+ CPUs CPUs_utilized",
+	"$ stat -x, -I 10 --interval-count=2 -p $$",
+	"-e duration_time => ^[0-9.]+,[1-9][0-9]{6,},(ns)?,duration_time.*\n[0-9.]+,[1-9][0-9]*,(ns)?,duration_time",
+	"--per-thread -e alignment-faults => -[0-9]+,(0|<not counted>),,alignment-faults")
+/* clang-format on */
+
 static const struct test_case cases[] = {
 	CASE(1, effects, "options of perf stat add and remove their lines",
 	     ON_TASK, .faults = "stat:ignore:--quiet"),
@@ -518,6 +533,10 @@ static const struct test_case cases[] = {
 	CASE(21, delay,
 	     "perf stat leaves its delay out of the time that it shows",
 	     ON_TASK, .faults = "stat:longer-duration"),
+	CASE(22, targets,
+	     "perf stat chooses its target, and counts the tool's own events",
+	     NEEDS(&need_whole_proc, &need_cpu_wide), ACROSS(&each_age),
+	     .faults = "stat:ignore:--per-thread"),
 };
 
 SUITE(74, tool_stat_options, "Check the options and metrics of perf stat",

@@ -13,6 +13,7 @@
 
 /* Colours may follow a percentage. */
 #define ROW(symbol) "[0-9]%.* \\[\\.\\] " symbol
+#define COUNTED "%[^ ]* +([0-9]+) +\\[.] touch_pages"
 
 /* On anything else, its screens would wait in a buffer until it ends. */
 static int open_terminal(void)
@@ -25,28 +26,37 @@ static int open_terminal(void)
 	return master;
 }
 
-static const char *work_and_read(struct perf *top, struct workload *task,
-				 int terminal, struct strbuf *screen)
+struct view {
+	struct perf *top;
+	struct workload *task;
+	int terminal;
+	struct strbuf *screen;
+};
+
+static const char *read_screen(const struct view *view)
 {
 	char text[4096];
 	ssize_t len;
 
-	perf_read(top);
-	MUST(workload_do(task, touch_outer, 6));
-	MUST(workload_do(task, retouch_pages, 2));
-	while ((len = read(terminal, text, sizeof(text))) > 0) {
-		strbuf_addf(screen, "%.*s", (int)len, text);
+	perf_read(view->top);
+	while ((len = read(view->terminal, text, sizeof(text))) > 0) {
+		strbuf_addf(view->screen, "%.*s", (int)len, text);
 		note("%.*s", (int)len, text);
 	}
-	return strbuf_str(screen);
+	return strbuf_str(view->screen);
 }
 
-/* Returns all that it has shown, once that has a line like @last. */
-static const char *watch(const char *options, const char *last)
+static const char *work_and_read(const struct view *view)
+{
+	MUST(workload_do(view->task, touch_outer, 6));
+	MUST(workload_do(view->task, retouch_pages, 2));
+	return read_screen(view);
+}
+
+static struct view start_top(const char *options)
 {
 	struct workload *task = perf_target(workload_new());
 	const int terminal = (int)MUST(open_terminal());
-	struct strbuf *screen = case_strbuf();
 	struct perf *top = perf_command(
 		"top --stdio --no-bpf-event -d 1 -m 32 -E 20 -c 1 -e %s -p %d",
 		FAULT_EVENT, task->pid);
@@ -57,10 +67,23 @@ static const char *watch(const char *options, const char *last)
 	top->without_kallsyms = true;
 	perf_add_words(top, options);
 	perf_start(top);
-	AWAIT(text_match(work_and_read(top, task, terminal, screen), last));
-	MUST_SYS(write(terminal, "q\n", 2));
-	perf_wait(top);
-	return strbuf_str(screen);
+	return (struct view){ top, task, terminal, case_strbuf() };
+}
+
+/* Returns all that it has shown. */
+static const char *quit(const struct view *view)
+{
+	MUST_SYS(write(view->terminal, "q\n", 2));
+	perf_wait(view->top);
+	return strbuf_str(view->screen);
+}
+
+static const char *watch(const char *options, const char *last)
+{
+	const struct view view = start_top(options);
+
+	AWAIT(text_match(work_and_read(&view), last));
+	return quit(&view);
 }
 
 static void test_functions(void)
@@ -99,6 +122,27 @@ static void test_hierarchy(void)
 	ASSERT_MATCH(screen, "%[^ ]* +\\[.] touch_pages");
 }
 
+/* Whether a later screen has fewer samples for the function than an earlier. */
+static bool has_fallen(const char *screens)
+{
+	const struct texts rows = text_grep(screens, COUNTED);
+
+	return rows.nr > 1 &&
+	       text_number(text_match(rows.at[rows.nr - 1], COUNTED)[1]) <
+		       text_number(
+			       text_match(rows.at[rows.nr - 2], COUNTED)[1]);
+}
+
+static void test_decay(void)
+{
+	struct view view = start_top("--show-nr-samples -s sym");
+
+	AWAIT(text_match(work_and_read(&view), ROW("touch_pages")));
+	ASSERT_MATCH(read_screen(&view), COUNTED);
+	AWAIT(has_fallen(read_screen(&view)));
+	EXPECT(has_fallen(quit(&view)));
+}
+
 static void probe_terminal(void)
 {
 	const int err = open_terminal();
@@ -127,6 +171,8 @@ static const struct test_case cases[] = {
 	     WATCHING, .faults = "top:children", .features = "callchain"),
 	CASE(4, hierarchy, "perf top can nest symbols below their object",
 	     WATCHING, .faults = "top:ignore:--hierarchy"),
+	CASE(5, decay, "perf top fades a function that has stopped", WATCHING,
+	     .faults = "top:ignore:--show-nr-samples"),
 };
 
 SUITE(76, tool_top, "Watch known work with perf top", cases, .tool = TOOL_PERF,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf trace shows the system calls that a workload is known to make. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -83,7 +84,7 @@ static long mark_end(long unused UNUSED)
 static const char *finish(struct perf *perf, struct workload *task)
 {
 	MUST(workload_do(task, mark_end, 0));
-	AWAIT(text_match(perf_read(perf)->err, " getsid\\(.*= [0-9]"));
+	AWAIT(text_match(perf_read(perf)->err, "getsid\\(.*= [0-9]"));
 	workload_exit(task);
 	return perf_wait(perf)->err;
 }
@@ -159,10 +160,12 @@ static void test_replay(void)
 	record->without_kallsyms = true;
 	task = perf_launch(record);
 	make_calls(task);
+	MUST(workload_do(task, sleep_until_the_past, 0));
 	workload_exit(task);
 	perf_wait(record);
 	replay->without_bpf = replay->without_kallsyms = true;
 	check_calls(perf_wait(replay)->err);
+	ASSERT_MATCH(replay->err, "clock_nanosleep\\(.*rqtp: 0x[0-9a-f]+");
 }
 
 static long get_parent(long unused UNUSED)
@@ -345,6 +348,64 @@ static void test_last_call(void)
 	}
 }
 
+static long fail_rename(long unused UNUSED)
+{
+	const char from[] = FILE_NAME, to[] = "other";
+
+	return sys_result(
+		renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE));
+}
+
+/* Returns what follows the last argument. */
+static const char *trace_rename(void)
+{
+	struct perf *perf = tracer("renameat*,getsid");
+	struct workload *task;
+
+	perf_write_file(
+		".perfconfig",
+		"[trace]\nshow_arg_names=false\nshow_duration=false\nshow_timestamp=false\nargs_alignment=0\n");
+	task = perf_launch(perf);
+	EXPECT_ERRNO(workload_do(task, fail_rename, 0), ENOENT);
+	return ASSERT_MATCH(
+		finish(perf, task),
+		"^([^ ]*/[0-9]+ )?renameat2\\(CWD, [^ :]+, CWD, [^ :]+, EXCHANGE([^)]*)")
+		[2];
+}
+
+static void test_configured(void)
+{
+	trace_rename();
+}
+
+static void test_arguments(void)
+{
+	const char *rest = trace_rename();
+
+	XFAIL("perf-trace-extra-arguments", EXPECT_STREQ(rest, ""));
+}
+
+/* The task that made more calls comes later. */
+static void test_summary_all(void)
+{
+	struct perf *perf = tracer("dup3,fchdir,getsid");
+	struct workload *other = workload_new(), *task;
+	const char *trace, *ours;
+
+	perf->without_bpf = false;
+	perf_add(perf, "-a -m 128 --with-summary");
+	task = perf_launch(perf);
+	MUST(workload_do(other, call_dup3, 1));
+	make_calls(task);
+	trace = finish(perf, task);
+	trace = strstr(trace, case_printf("(%d), ", other->tid));
+	ASSERT_PTR(trace);
+	check_summary_row(trace, "dup3", 1, 0);
+	ours = strstr(trace, case_printf("(%d), ", task->tid));
+	ASSERT_PTR(ours);
+	check_summary_row(ours, "dup3", CALLS, 0);
+}
+
 static void probe_landlock_call(void)
 {
 	skip_without_tracepoint("syscalls/sys_enter_landlock_add_rule");
@@ -418,6 +479,19 @@ static const struct test_case cases[] = {
 	     TRACING(&need_syscall_tracepoints, &need_perf_bpf_summary),
 	     .tracepoints = "syscalls/sys_enter_exit_group",
 	     .faults = "trace:lose-exit"),
+	CASE(14, configured,
+	     "perf trace takes calls by pattern, and its look from a file",
+	     TRACING(&need_syscall_tracepoints), .tracepoints = RAW_SYSCALLS,
+	     .faults = "trace:no-flag"),
+	CASE(15, summary_all, "perf trace -a sums up each task of the machine",
+	     TRACING(&need_syscall_tracepoints, &need_perf_bpf_summary,
+		     &need_host_pids, &need_cpu_wide),
+	     .tracepoints = RAW_SYSCALLS, .exclusive = true,
+	     .faults = "trace:ignore:-a"),
+	CASE(16, arguments,
+	     "perf trace shows no more arguments than a call has",
+	     TRACING(&need_syscall_tracepoints), .tracepoints = RAW_SYSCALLS,
+	     .faults = "trace:no-flag"),
 };
 
 SUITE(35, tool_trace, "Compare perf trace with known system calls", cases,

@@ -58,14 +58,14 @@ static const struct work {
 	{ 2, 42, 42, 43 },
 };
 
-static void write_works(void)
+static struct data_file *write_some(const struct work *some, size_t nr)
 {
 	struct data_file *file = data_file_new();
 
 	for (size_t i = 0; i < ARRAY_SIZE(work_tracepoints); i++)
 		data_tracepoint(file, work_tracepoints[i][0],
 				work_tracepoints[i][1], work_tracepoints[i][2]);
-	for (const struct work *w = works; w < works + ARRAY_SIZE(works); w++) {
+	for (const struct work *w = some; w < some + nr; w++) {
 		const struct work_kind *kind = &kinds[w->kind];
 		const struct data_event *entry = &file->events[kind->entry];
 
@@ -79,6 +79,12 @@ static void write_works(void)
 			   kind->values);
 	}
 	data_save(file, "perf.data");
+	return file;
+}
+
+static void write_works(void)
+{
+	write_some(works, ARRAY_SIZE(works));
 }
 
 /* Options, the kinds that they keep in order, and their first millisecond. */
@@ -154,6 +160,12 @@ static void test_load(void)
 
 static void test_latency(void)
 {
+	static const struct work ties[] = {
+		{ 3, 1, 3, 4 },	   { 0, 5, 9, 10 },   { 0, 11, 12, 13 },
+		{ 0, 14, 15, 16 }, { 1, 17, 18, 19 },
+	};
+	struct data_file *file;
+
 	write_works();
 	EXPECT_STREQ(
 		rows_of(perf_output("kwork latency"), KWORK_ROW, 5),
@@ -161,6 +173,14 @@ static void test_latency(void)
 	EXPECT_STREQ(rows_of(perf_output("kwork latency --cpu=0"), KWORK_ROW,
 			     5),
 		     "(s)RCU:9 0 3 1 3\n");
+	/* Of two raises in a row the last counts, and the longest wait breaks a tie. */
+	file = write_some(ties, ARRAY_SIZE(ties));
+	data_trace(&file->events[SOFT_RAISE], AT(0, 0, 0, NS_AT(0)), "9");
+	data_save(file, "perf.data");
+	EXPECT_STREQ(
+		rows_of(perf_output("kwork latency --sort=avg,max"), KWORK_ROW,
+			5),
+		"(s)TIMER:1 1 2 3 4\n(s)RCU:9 0 2 1 2\n(w)0xabc0 1 1 1 1\n");
 }
 
 static void test_timehist(void)
@@ -187,13 +207,27 @@ static void test_timehist(void)
 static void test_top(void)
 {
 	static const char row[] = "^ (10.) [0-9.]+ ([0-9]+)\\.000 ms ([a-z]+)";
+	struct data_file *file = write_schedule();
 
-	write_schedule();
 	EXPECT_STREQ(rows_of(perf_output("kwork top --sort=runtime"), row, 3),
 		     "101 22 alpha\n103 11 gamma\n102 5 beta\n");
 	EXPECT_STREQ(rows_of(perf_output("kwork top --sort=runtime --cpu=1"),
 			     row, 3),
 		     "103 11 gamma\n101 9 alpha\n");
+	/* A soft interrupt takes 2 ms of beta's. */
+	for (int i = SOFT_ENTRY; i <= SOFT_EXIT; i++) {
+		const char *const *point = work_tracepoints[i];
+		const struct data_event *event =
+			data_tracepoint(file, point[0], point[1], point[2]);
+
+		data_trace(event,
+			   AT(102, 102, 0, NS_AT(i == SOFT_EXIT ? 9 : 7) + 1),
+			   "1");
+	}
+	data_save(file, "perf.data");
+	EXPECT_STREQ(rows_of(perf_output("kwork top --sort=runtime --cpu=0"),
+			     row, 3),
+		     "101 13 alpha\n102 3 beta\n");
 }
 
 static void test_record(void)

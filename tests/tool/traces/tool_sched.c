@@ -474,6 +474,53 @@ PERF_NEED(schedstat, &need_whole_proc, "the scheduler's statistics",
 		skip("the kernel has no /proc/schedstat");
 }
 
+#define CROWD 50
+
+/*
+ * Children of beta each wait 0.5 ms after two wakeup events, but one 2 s.
+ * The switches back to idle are lost.
+ */
+static void test_crowd(void)
+{
+	struct data_file *file = write_schedule();
+	const struct data_event *switched = &file->events[0],
+				*woken = &file->events[1];
+	const struct data_event *waking = data_tracepoint(
+		file, "sched:sched_waking", woken->fields, UNPRINTED);
+	const char *out;
+
+	for (int i = 1, tid = 201; i <= CROWD; i++, tid++) {
+		const u64 ready = NS_AT(50 + i),
+			  in = ready + (i != 40 ? 500000 : 2000000000);
+
+		data_fork(file, AT(tid, tid, 2, ready - 1), 102, 102);
+		data_trace(waking, AT(0, 0, 2, ready), "beta %d 120 2", tid);
+		data_trace(woken, AT(0, 0, 2, ready), "beta %d 120 2", tid);
+		data_trace(switched, AT(0, 0, 2, in),
+			   "swapper 0 120 0 beta %d 120", tid);
+	}
+	/* One that no record names has run before it is seen to wake. */
+	data_trace(&file->events[2], AT(300, 300, 3, NS_AT(1)),
+		   "late 300 7000000");
+	data_trace(waking, AT(0, 0, 3, NS_AT(2)), "late 300 120 3");
+	data_trace(switched, AT(0, 0, 3, NS_AT(2) + 1),
+		   "swapper 0 120 0 late 300 120");
+	data_trace(switched, AT(300, 300, 3, NS_AT(3)),
+		   "late 300 120 1 swapper 0 120");
+	data_save(file, "perf.data");
+	ASSERT_MATCH(perf_output("sched timehist"),
+		     "^ 100.003000 .0003. (late|:300) ");
+	out = perf_output("sched latency");
+	ASSERT_MATCH(out, ":300 \\| 7.000 ms");
+	ASSERT_MATCH(out, "^ beta:\\(51\\) .* 52 .*[ :](2000.000 ms|2.000 s)");
+	ASSERT_MATCH(out, case_printf("context switch bugs \\(%d out of",
+				      CROWD - 1));
+	ASSERT_MATCH(perf_output("sched latency --pids"),
+		     "^ beta:201 .*[ :](0.500 ms|500.000 us)");
+	/* After Z0 come A1 and so on. */
+	EXPECT_CONTAINS(perf_output("sched map"), " A1 => beta:223\n");
+}
+
 PERF_OPTION_NEED(perf_sched_priority, "sched timehist", "--prio");
 PERF_OPTION_NEED(perf_sched_histogram, "sched latency", "--histogram");
 PERF_OPTION_NEED(perf_sched_names, "sched map", "--fuzzy-name");
@@ -523,6 +570,8 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_disposable, &need_perf_sched_stats, &need_schedstat),
 	     ACROSS(&live), .exclusive = true,
 	     .faults = "sched:more-timeslices"),
+	CASE(16, crowd, "perf sched merges namesakes, and counts lost switches",
+	     READS(), .faults = "sched:ignore:--pids"),
 };
 
 SUITE(62, tool_sched, "Compare perf sched with a chosen history", cases,

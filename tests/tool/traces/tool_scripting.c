@@ -8,6 +8,7 @@
 #include "attempt/settings.h"
 #include "case/needs.h"
 #include "switches.h"
+#include "tool/options/effects.h"
 
 #define LIBRARY_START 0x7f0000000000ULL
 #define NR_SAMPLES 6
@@ -31,7 +32,7 @@ static u64 address_of(size_t function)
 }
 
 /* Sample i is in function i % 2 under caller(), on CPU i % 2, with period i + 1. */
-static struct data_file *write_samples(void)
+static struct data_file *write_calls(void)
 {
 	struct data_file *file = data_file_new();
 	const struct data_event *event =
@@ -39,7 +40,7 @@ static struct data_file *write_samples(void)
 			   PERF_COUNT_SW_CPU_CLOCK, PERF_SAMPLE_CALLCHAIN);
 
 	data_feature(file, FEATURE_VERSION, "S", "1.0");
-	data_comm(file, AT(DEAD(1), DEAD(1), 0, 0), "alpha");
+	data_exec(file, AT(DEAD(1), DEAD(1), 0, 0), "alpha");
 	data_mmap(file, AT(DEAD(1), DEAD(1), 0, 0), LIBRARY_START, 0x2000, 0,
 		  PROT_EXEC,
 		  data_binary("library.so", 0, "first second caller"));
@@ -88,15 +89,18 @@ static struct perf *run_program(const char *name, const char *words)
 static void test_generated(void)
 {
 	const char *suffix = setting_of(&language) == python ? "py" : "pl";
+	/* A recent perf also takes the name of the file to write. */
+	const char *stem = setting_of(&each_age) ? "named." : NULL;
 	struct strbuf *rows = case_strbuf();
 
 	write_schedule();
 	for (const struct context_switch *s = context_switches(); s->prev; s++)
 		strbuf_addf(rows, "%d " SECONDS "000 %s %c %d\n", s->cpu, s->ms,
 			    s->prev->comm, s->state, s->next->tid);
-	perf_output("script --gen-script=%s", suffix);
+	perf_output("script --gen-script=%s%s", stem ?: "", suffix);
 	EXPECT_STREQ(
-		rows_of(perf_output("script --script=perf-script.%s", suffix),
+		rows_of(perf_output("script --script=%s%s",
+				    stem ?: "perf-script.", suffix),
 			"^sched[_:]+sched_switch (.) 00([0-9.]+) .* prev_comm=([a-z]+),"
 			".* prev_state=(.), .* next_pid=([0-9]+),",
 			5),
@@ -105,7 +109,7 @@ static void test_generated(void)
 
 static void test_python_samples(void)
 {
-	write_samples();
+	write_calls();
 	EXPECT_STREQ(
 		run_script(
 			"samples.py",
@@ -120,7 +124,7 @@ static void test_python_samples(void)
 static void test_perl_samples(void)
 {
 	/* It gets the record as it is in the file, and its last word is a caller. */
-	write_samples();
+	write_calls();
 	EXPECT_STREQ(
 		run_script(
 			"samples.pl",
@@ -133,12 +137,15 @@ static void test_perl_samples(void)
 
 static void test_database(void)
 {
-	write_samples();
+	write_calls();
 	EXPECT_STREQ(
 		run_script(
 			"export.py",
 			"perf_db_export_mode = perf_db_export_callchains = True\n"
-			"names, paths = {}, {}\n"
+			"perf_db_export_calls = False\n"
+			"names, paths, comms = {}, {}, {}\n"
+			"def comm_table(id, name, *rest):\n"
+			" comms[id] = name\n"
 			"def symbol_table(id, dso, start, end, binding, name, *rest):\n"
 			" names[id] = name\n"
 			"def call_path_table(id, parent, symbol, *rest):\n"
@@ -146,8 +153,8 @@ static void test_database(void)
 			"def sample_table(*row):\n"
 			" parent, symbol = paths[row[21]]\n"
 			" print(row[9], row[10], row[15], names[row[6]],\n"
-			"  names[paths[parent][1]], symbol == row[6])\n"),
-		sample_rows(" caller True"));
+			"  names[paths[parent][1]], symbol == row[6], comms[row[4]])\n"),
+		sample_rows(" caller True alpha"));
 }
 
 static const char *exec_path(void)
@@ -214,7 +221,7 @@ static void test_parallel(void)
 	struct perf *run;
 	struct texts parts;
 
-	write_samples();
+	write_calls();
 	run = run_program("python3", "");
 	perf_add(
 		run,
@@ -244,7 +251,7 @@ static void test_dlfilter(void)
 		" return at->offset != 4 || strcmp(at->symbol, data); }\n");
 	perf_wait(run_program("cc",
 			      "-shared -fPIC -nostdlib -o filter.so filter.c"));
-	write_samples();
+	write_calls();
 	for (int i = 0; i < 2; i++)
 		EXPECT_STREQ(
 			rows_of(perf_output(
@@ -252,6 +259,10 @@ static void test_dlfilter(void)
 					functions[i]),
 				"([0-9]+)", 1),
 			i ? "2\n4\n6\n" : "1\n3\n5\n");
+	/* These have no call chains, and none is at that offset. */
+	write_schedule();
+	EXPECT_STREQ(perf_output("script --dlfilter=./filter.so --dlarg=first"),
+		     "");
 }
 
 static const char *ctf_of(const char *input)
@@ -281,7 +292,7 @@ static void test_ctf(void)
 {
 	struct strbuf *rows = case_strbuf();
 
-	write_samples();
+	write_calls();
 	check_ctf_samples("perf.data");
 	write_schedule();
 	for (const struct context_switch *s = context_switches(); s->prev; s++)
@@ -296,7 +307,7 @@ static void test_ctf(void)
 
 static void test_ctf_pipe(void)
 {
-	data_save_pipe(write_samples(), "pipe.data");
+	data_save_pipe(write_calls(), "pipe.data");
 	check_ctf_samples("pipe.data");
 }
 
@@ -306,7 +317,7 @@ static void test_json_pipe(void)
 		perf_command("data convert --to-json=out.json -i -");
 	const struct json_object *samples;
 
-	data_save_pipe(write_samples(), "pipe.data");
+	data_save_pipe(write_calls(), "pipe.data");
 	convert->input = "pipe.data";
 	convert->without_kallsyms = true;
 	perf_wait(convert);
@@ -348,7 +359,7 @@ static const char **find_module(void)
 
 static void test_module(void)
 {
-	const u64 sample_type = write_samples()->events[0].attr.sample_type;
+	const u64 sample_type = write_calls()->events[0].attr.sample_type;
 	const char **module = find_module();
 	struct perf *run =
 		run_program(case_printf("python3.%s", module[2]), "module.py");
@@ -426,7 +437,7 @@ NEED(perf_ctf, "a perf that writes CTF, and babeltrace2",
 
 static const struct test_case cases[] = {
 	CASE(1, generated, "A script that perf generates prints every field",
-	     NEEDS(&need_perf_traceevent), ACROSS(&language),
+	     NEEDS(&need_perf_traceevent), ACROSS(&language, &each_age),
 	     .faults = "script:lose-switch"),
 	CASE(2, python_samples, "A Python script gets each sample, resolved",
 	     NEEDS(&need_perf_python, &need_perf_symbols),

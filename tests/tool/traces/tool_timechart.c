@@ -95,6 +95,17 @@ static void test_io(void)
 	EXPECT_STREQ(rows_of(chart(" --io-skip-eagain"),
 			     "<title>fd=([0-9]) error=(-?[0-9]+)", 2),
 		     "7 0\n6 0\n4 0\n3 0\n");
+
+	/* An end with no start is dropped, and two short reads become one. */
+	data_comm(file, AT(102, 102, 0, 0), "beta");
+	data_comm(file, AT(102, 102, 0, 1), "beta");
+	data_trace(leave[0], AT(102, 102, 0, NS_AT(1)), "7");
+	for (int i = 0; i < 4; i++)
+		data_trace(i % 2 ? leave[0] : enter[0],
+			   AT(102, 102, 0, NS_AT(2) + i), "9");
+	data_save(file, "perf.data");
+	EXPECT_STREQ(rows_of(chart(""), "<title>fd=9 error=0 (.*)</title>", 1),
+		     "merges=1\n");
 }
 
 static void test_record(void)
@@ -102,6 +113,17 @@ static void test_record(void)
 	expect_live_record("timechart record -T -g --", "sched_wakeup",
 			   "sched:sched_switch");
 	chart("");
+	expect_live_record("timechart record --", "cpu_idle",
+			   "sched:sched_switch");
+	chart("");
+}
+
+static void test_record_io(void)
+{
+	expect_live_record("timechart record -I --",
+			   "sys_enter_read sys_exit_fsync sys_enter_ppoll",
+			   "syscalls:sys_exit_recvmsg");
+	ASSERT_MATCH(chart(""), "<title>fd=[0-9]+ error=0");
 }
 
 #define DRAWS(...) NEEDS(&need_perf_traceevent, &need_whole_proc, ##__VA_ARGS__)
@@ -115,6 +137,8 @@ static const struct test_case cases[] = {
 	     .faults = "timechart:ignore:--io-skip-eagain"),
 	CASE(4, record, "perf timechart record catches a task that sleeps",
 	     DRAWS(&need_tracepoints), .faults = "evlist:lose-first"),
+	CASE(5, record_io, "perf timechart record -I catches a task that reads",
+	     DRAWS(&need_syscall_tracepoints), .faults = "timechart:ignore:-I"),
 };
 
 SUITE(63, tool_timechart, "Compare perf timechart with a chosen history", cases,
