@@ -293,18 +293,16 @@ static void test_off_cpu_threshold(void)
 	EXPECT(!sampled_at_once("600000"));
 }
 
-#define RECORD "$ record -m 32 --no-bpf-event -B -N -o a"
-
 /* clang-format off */
 EFFECTS(rates, perf_dir(),
-	RECORD " @ $0 ; evlist -v -i a",
+	"$ record -m 32 --no-bpf-event -B -N -o a @ $0 ; evlist -v -i a",
 	"-e cs:u -k 1 => use_clockid: 1",
 	"-e cs/freq=2000000000/u => failed && [Ii]nvalid",
-	RECORD " -e cs:u @ $0",
+	"$ record -m 32 --no-bpf-event -B -N -o a -e cs:u @ $0",
 	"-F max => maximum frequency rate of [1-9]")
 
 EFFECTS(convert, perf_dir(),
-	RECORD " -e faults -c 20 --period --call-graph=dwarf,512 $0 ; inject @ -i a -o b ; report -D -i b",
+	"$ record -m 32 --no-bpf-event -B -N -o a -e faults -c 20 --period --call-graph=dwarf,512 $0 ; inject @ -i a -o b ; report -D -i b",
 	"--convert-callchain => !ustack && =period: 1.addr && =PERF_RECORD_EXIT",
 	"$ script -F ip,sym -i a",
 	"--unwind-style=nosuch,libdw => Unknown unwind style: nosuch && =_dl_start|main")

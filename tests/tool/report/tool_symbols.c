@@ -194,17 +194,22 @@ static void test_generated(void)
 		data_event(file, "cycles", PERF_TYPE_HARDWARE, 0, 0);
 	const struct data_at at = AT(DEAD(1), DEAD(1), 0, 1);
 
-	data_mmap(file, at, BASE, PAGE, DATA_TEXT_OFFSET, RX,
-		  data_binary("java.so", 0,
-			      "Ljava/util/Map;put(I[JLjava/net/URL;)V"));
+	data_mmap(
+		file, at, BASE, PAGE, DATA_TEXT_OFFSET, RX,
+		data_binary(
+			"java.so", 0,
+			"Ljava/util/Map;setValue(I[JLjava/net/URL;)V La;b/c()V"));
 	data_mmap(file, at, BASE + PAGE, PAGE, 0, RX, "//anon");
 	data_sample(event, (struct data_sample){ at, .ip = BASE, .period = 3 });
+	data_sample(event,
+		    (struct data_sample){ at, .ip = BASE + DATA_FUNCTION_SIZE,
+					  .period = 6 });
 	data_sample(event, (struct data_sample){ at, .ip = BASE + PAGE + 8 });
 	data_save(file, "perf.data");
 	EXPECT_ROWS(
 		output_of("report --stdio -s dso,sym"),
-		"75.00% java.so [.] java.util.Map.put(int, long[], java.net.URL)\n"
-		"25.00% [JIT] tid 5000001 [.] 0x00007f0000001008");
+		"60.00% java.so [.] La;b/c()V\n30.00% java.so [.] java.util.Map.setValue(int, long[], java.net.URL)\n"
+		"10.00% [JIT] tid 5000001 [.] 0x00007f0000001008");
 }
 
 static const struct test_case cases[] = {
