@@ -68,7 +68,7 @@ def try_kernel(options: Namespace, fixes: list[Fix], bugs: dict[str, dict[str, s
     if options.module:
         kbuild(X86, options.objects, options.objects / "build.log", f"-j{os.cpu_count()}", "bzImage")
     else:
-        build_kernel(options.tree, options.objects, [Path(it) for it in options.fragment])
+        build_kernel(options.tree, options.objects, [TOP / "tools/measure/proof.config", *options.fragment])
         options.module = build_module(X86, options.objects, options.objects / "test-pmu")
     for product in (options.objects / "arch/x86/boot/bzImage", options.module):
         shutil.copy(product, home)
@@ -102,7 +102,7 @@ def try_perf(options: Namespace, fixes: list[Fix], bugs: dict[str, dict[str, str
 
 def main() -> int:
     parser = Parser("[OPTION...] TREE OBJECTS OUTPUT [BUG...]", __doc__)
-    parser.repeated("--fragment", "FILE", "more of the kernel's configuration")
+    parser.repeated("--fragment", "FILE", "more of the kernel's configuration", type=Path)
     parser.repeated("--only", "BUILD", "try only this: all, none, mix0...")
     parser.set_defaults(module=None)
     options, words = parser.split()
