@@ -348,6 +348,9 @@ static long write_known(long unused UNUSED)
 {
 	const int fd = memory_file("fetched");
 
+	/* A child's first access can fault, which a kprobe may not. */
+	for (size_t i = 0; i < sizeof(known); i++)
+		(void)((const volatile char *)&known)[i];
 	return ftruncate(fd, FILE_SIZE) ?: write(fd, &known, sizeof(known));
 }
 
