@@ -97,7 +97,7 @@ EFFECTS(nameless, perf_dir(), "$ config --user", "--system => failed",
 EFFECTS(buffer, perf_dir(),
 	"$ trace -m 64 -e syscalls:sys_enter_exit_group @ $0",
 	"--no-comm => ^[0-9.]+ [0-9]+ sys",
-	"-e syscalls:sys_enter_write => write.fd: 1, ")
+	"-e syscalls:sys_enter_write => write.fd: 1[<,]")
 /* clang-format on */
 
 static const struct test_case cases[] = {
