@@ -334,6 +334,45 @@ static void test_inherit(void)
 	EXPECT_EQ(records_of_thread(samples, wanted->tid).nr, PAGES);
 }
 
+static bool is_on_even_page(const struct record *sample, long unused UNUSED)
+{
+	return sample->sample.addr / getpagesize() % 2 == 0;
+}
+
+static void test_inherited_cookie(void)
+{
+	const struct perf_event_attr dummy = software_attr(PERF_COUNT_SW_DUMMY);
+	struct perf_event_attr attr = fault_sampler_attr();
+	const struct filter_bpf *bpf = load_filters();
+	struct workload *parent = workload_new(), *child;
+	const int cpu = workload_pin(parent, allowed_cpu(0));
+	struct capture *capture = capture_new();
+	struct records own, inherited;
+	u64 before;
+
+	/* An event that is not inherited keeps the two from swapping theirs. */
+	open_event(&dummy, on_task(parent->tid));
+	attr.inherit = 1;
+	attr.sample_type |= PERF_SAMPLE_ADDR;
+	defer_close(link_with_cookie(
+		bpf->progs.by_page,
+		capture_add(capture, &attr, on_task_and_cpu(parent->tid, cpu)),
+		1));
+	child = workload_fork(parent);
+	witness_switches(bpf, parent, child);
+	before = bpf->bss->seen;
+	MUST(workload_do(parent, touch_pages, PAGES));
+	MUST(workload_do(child, touch_pages, PAGES));
+
+	own = records_of_thread(capture_samples(capture), parent->tid);
+	inherited = records_of_thread(capture_samples(capture), child->tid);
+	ASSERT_EQ(records_where(own, is_on_even_page, 0).nr, 0);
+	expect_all_seen(bpf->bss->seen - before, 2 * PAGES);
+	ASSERT_GE(min(own.nr, inherited.nr), PAGES / 2);
+	XFAIL("inherited-cookie",
+	      EXPECT_EQ(records_where(inherited, is_on_even_page, 0).nr, 0));
+}
+
 static void test_detach(void)
 {
 	const struct perf_event_attr attr = fault_sampler_attr();
@@ -446,6 +485,9 @@ static const struct test_case cases[] = {
 	CASE(7, detach, "Closing the BPF link lets every sample through",
 	     NEEDS(&need_bpf, &need_proc, &need_bpf_perf_links),
 	     .faults = "bpf:sticky-link bpf:keep-all"),
+	CASE(8, inherited_cookie, "Inherited events keep the BPF link's cookie",
+	     NEEDS(&need_bpf, &need_proc, &need_bpf_perf_links),
+	     .faults = "helper:get_attach_cookie", .features = "inherit"),
 };
 
 SUITE(14, bpf_filter, "Filter samples with BPF", cases,
