@@ -101,7 +101,8 @@ class Fix:
         *paragraphs, tags = self.text.strip().split("\n\n")
         if not re.match(r"(Fixes|Link|Closes): ", tags):
             paragraphs, tags = [*paragraphs, tags], ""
-        story = [f"{name}: {it}" for name in ("Steps", "Expected", "Actual") for it in recorded(self.bug, name)]
+        story = [f"{name}: {it}" for name in ("Steps", "Command", "Expected", "Actual")
+                 for it in recorded(self.bug, name)]
         proofs = [f"the reproducer {it.relative_to(TOP)}" for it in sorted((BUGS / self.bug).glob("repro.*"))]
         proofs += [f"the case {name}" for name in cases_of(self.bug)]
         story += [f"In perf-runner, this is shown by {' and by '.join(proofs)}."] if proofs else []

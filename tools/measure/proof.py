@@ -11,7 +11,7 @@ import subprocess
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, count
+from itertools import combinations, count, cycle
 from pathlib import Path
 
 from lab import host
@@ -27,10 +27,11 @@ RELOAD = "rmmod perf_test_pmu; insmod /job/modules/0/*"
 OUTCOMES = {"0": "passes", "1": "fails", "": "kills the guest"}
 
 
-def builds(fixes: list[Fix]) -> dict[str, list[Fix]]:
-    """Each fix is in its own half of the mixes. So for any two, some mix has the first and not the second."""
-    mixes = next(it for it in count() if math.comb(it, it // 2) >= len(fixes))
-    halves = list(zip(fixes, combinations(range(mixes), mixes // 2)))
+def builds(fixes: list[Fix], mixes: int) -> dict[str, list[Fix]]:
+    """Each fix is in its own half of the mixes. So for any two, some mix has the first and not the second.
+    With too few mixes for that, fixes share a half, though not with their neighbours."""
+    mixes = mixes or next(it for it in count() if math.comb(it, it // 2) >= len(fixes))
+    halves = list(zip(fixes, cycle(combinations(range(mixes), mixes // 2))))
     mixed = {f"mix{it}": [fix for fix, half in halves if it in half] for it in range(mixes)}
     return {"all": fixes, "none": [], **mixed}
 
@@ -104,6 +105,7 @@ def main() -> int:
     parser = Parser("[OPTION...] TREE OBJECTS OUTPUT [BUG...]", __doc__)
     parser.repeated("--fragment", "FILE", "more of the kernel's configuration", type=Path)
     parser.repeated("--only", "BUILD", "try only this: all, none, mix0...")
+    parser.option("--mixes", "N", "build only so many, and so tell only groups of fixes apart", type=int, default=0)
     parser.set_defaults(module=None)
     options, words = parser.split()
     if len(words) < 3:
@@ -114,7 +116,7 @@ def main() -> int:
         raise Error("prove the fixes of the kernel and of perf apart")
     settings = {fix.bug: fix.settings for fix in fixes}
     bugs = {bug: settings.get(bug, {}) for fix in fixes for bug in fix.bugs}
-    for name, included in builds(fixes).items():
+    for name, included in builds(fixes, options.mixes).items():
         if options.only and name not in options.only:
             continue
         say(f"{name}: {' '.join(fix.bug for fix in included)}")
