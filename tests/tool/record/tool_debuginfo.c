@@ -85,8 +85,8 @@ static void test_data_symbols(void)
 
 	record_known(PIE, "--data");
 	report = perf_run("mem report --stdio -n -s symbol_daddr")->out;
-	ASSERT_MATCH(report, "% +1 +\\[\\.] target\\+0x0 ");
-	ASSERT_MATCH(report, "% +1 +\\[\\.] target\\+0x10000 ");
+	ASSERT_MATCH(report, "% +1 +\\[\\.] target\\+0x0\\b");
+	ASSERT_MATCH(report, "% +1 +\\[\\.] target\\+0x10000\\b");
 	EXPECT_EQ(text_grep(report, " target").nr, 2);
 }
 
