@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "attempt/attempt.h"
 #include "observe/image.h"
 #include "tool/options/effects.h"
 
@@ -53,6 +54,8 @@ static struct perf *run_line(const char *line)
 			perf->output = word + 1;
 		else if (!strcmp(word, "$0"))
 			perf_add(perf, "-- %s --version", own_image_path());
+		else if (!strcmp(word, "$PERF"))
+			perf_add(perf, "%s", tool_paths[TOOL_PERF]);
 		else if (!strcmp(word, "$$"))
 			perf_add(perf, "%d", getpid());
 		else

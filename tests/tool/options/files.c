@@ -84,6 +84,42 @@ void write_samples(void)
 	data_binary("kernel", ELF_KERNEL, "_text _Z4readv elf_copy");
 }
 
+/* perf gives a kernel that is mapped for a pid to that guest, not the default. */
+static void write_guest(const char *name, bool by_pid)
+{
+	struct data_file *file = data_file_new();
+	const struct data_event *event =
+		data_event(file, "cycles", PERF_TYPE_HARDWARE, 0, 0);
+	const u64 text = DATA_KERNEL_TEXT - DATA_FUNCTION_SIZE;
+	struct data_sample sample = { AT(PID, PID, 0, 3),
+				      PERF_RECORD_MISC_GUEST_KERNEL,
+				      .ip = DATA_KERNEL_TEXT + NTH(1) };
+
+	if (by_pid)
+		data_record(file, AT(PID, PID, 0, 1), PERF_RECORD_MMAP,
+			    sample.misc, "wwqqqs", PID, 0, text,
+			    3 * DATA_FUNCTION_SIZE, text,
+			    "[kernel.kallsyms]_text");
+	else
+		data_kernel(file, true, "guest_open guest_read");
+	map_text(file, PID, data_binary("vmm.so", 0, "in_guest"));
+	data_sample(event, sample);
+	sample.misc = PERF_RECORD_MISC_GUEST_USER;
+	sample.ip = LIBRARY;
+	data_sample(event, sample);
+	data_save(file, name);
+}
+
+void write_guests(void)
+{
+	write_guest("guest", false);
+	write_guest("mounted", true);
+	data_binary("kernel", ELF_KERNEL, "_text elf_open elf_copy");
+	perf_write_file("modules", "");
+	perf_write_file(case_printf("mounts/%d/proc/kallsyms", PID),
+			perf_read_file("guest-kallsyms"));
+}
+
 static const char *const traces[] = {
 	"sched:sched_switch|char prev_comm[16];pid_t prev_pid;int prev_prio;long prev_state;char next_comm[16];pid_t next_pid;int next_prio",
 	"sched:sched_wakeup|char comm[16];pid_t pid;int prio;int target_cpu",

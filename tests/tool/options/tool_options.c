@@ -230,24 +230,48 @@ static void check_view(const char *has, const char *file, const char *command)
 		EXPECT_GT(strlen(WITH("%s --verbose")), strlen(plain));
 	if (strchr(has, 'D'))
 		EXPECT_CONTAINS(WITH("%s --dump-raw-trace"), "RECORD_SAMPLE");
-	/* Only root can give a file away. */
-	if (geteuid() || chown(perf_path(file), NOBODY, -1))
-		return;
-	EXPECT_CONTAINS(WITH("%s"), "not owned by current user");
-	EXPECT(!text_match(WITH("%s --force"), "not owned|^failed$"));
-	MUST_SYS(chown(perf_path(file), 0, -1));
 }
 
-static void test_views(void)
+static void check_force(const char *file, const char *command)
+{
+	MUST_SYS(chown(perf_path(file), NOBODY, -1));
+	EXPECT_CONTAINS(WITH("%s"), "not owned by current user");
+	EXPECT(!text_match(WITH("%s --force"), "not owned|^failed$"));
+	MUST_SYS(chown(perf_path(file), geteuid(), -1));
+}
+
+static void each_view(bool foreign)
 {
 	write_samples();
 	write_traces();
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
 		const char **at = text_match(views[i], "([^ ]+) ([^ ]+) (.*)");
 
-		if ((*at[1] == '+') == setting_of(&each_age))
+		if ((*at[1] == '+') != setting_of(&each_age))
+			continue;
+		if (foreign)
+			check_force(at[2], at[3]);
+		else
 			check_view(at[1], at[2], at[3]);
 	}
+}
+
+static void test_views(void)
+{
+	each_view(false);
+}
+
+static void test_force(void)
+{
+	each_view(true);
+}
+
+PERF_NEED(foreign_file, &need_perf_traceevent,
+	  "a file of another user's for perf to read", "run as root")
+{
+	perf_write_file("gift", "");
+	if (geteuid() || chown(perf_path("gift"), NOBODY, -1))
+		skip("only root can give a file to user %d", NOBODY);
 }
 
 #define BY_SOCKET "report --stdio --header -I -s socket"
@@ -301,6 +325,36 @@ EFFECTS(inject_pipe, write_traces(),
 	"--input=traces => irq_handler_exit",
 	"-i - <traces.pipe => irq_handler_exit")
 
+/* clang-format off */
+EFFECTS(guests, write_guests(),
+	"$ script -i guest -F ip,sym",
+	"--guestkallsyms=guest-kallsyms --guestmodules=modules => guest_read$",
+	"--guestvmlinux=kernel => elf_copy$",
+	"-i mounted --guest-code --guestmount=mounts => in_guest$ && guest_read$",
+	"$ kvm --guest -i guest @ report --stdio -s sym",
+	"--guestvmlinux=kernel --verbose => 0x[0-9a-f]+ . .g. elf_copy$",
+	"-i mounted --guest-code --guestmount=mounts => .u. in_guest$ && .g. guest_read$")
+
+EFFECTS(rest, write_samples(); write_traces(),
+	"$ mem report --stdio -i loads",
+	"+ --type-profile => ^# Overhead .* Data Type",
+	"$ buildid-list -i flat",
+	"--verbose => ^(Using|Failed to open) .*kallsyms",
+	"$ data convert -i odd --to-json=out",
+	"+ --tod => failed && unsupported for JSON",
+	"$ inject -b -i flat -o copy",
+	"--vmlinux=absent => failed && Invalid file: absent",
+	"+ --unwind-style=x => Unknown unwind style: x",
+	"$ sched timehist -i traces",
+	"--vmlinux=kernel => 16.000 elf0 <- elf1",
+	"$ lock contention -i traces",
+	"--map-nr-entries=x => failed && invalid BPF map length",
+	"+ --lock-owner => failed && only with BPF",
+	"+ --inject-delay=11ms@x => failed && delay is too long",
+	"$ probe -F",
+	"--vmlinux=kernel => ^elf0\nelf1\nelf2$")
+/* clang-format on */
+
 static void test_no_events(void)
 {
 	struct data_file *file = data_file_new();
@@ -339,6 +393,13 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_traceevent), .faults = "inject:ignore:--input"),
 	CASE(11, no_events, "Records with no event do not crash perf",
 	     NEEDS(&need_recent_perf), .faults = "script:ignore:--header-only"),
+	CASE(12, force, "Each reader takes another user's file only by force",
+	     NEEDS(&need_perf_symbols, &need_foreign_file), ACROSS(&each_age),
+	     .faults = "sched:ignore:--force"),
+	CASE(13, guests, "Each source of a guest's symbols names its samples",
+	     NEEDS(&need_perf_symbols), .faults = "script:ignore:--guestmount"),
+	CASE(14, rest, "Each rarer option of a reader has its effect", READING,
+	     .faults = "sched:ignore:--vmlinux"),
 };
 
 SUITE(81, tool_options, "Check the options of perf's readers", cases,

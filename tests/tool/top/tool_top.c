@@ -122,6 +122,26 @@ static void test_hierarchy(void)
 	ASSERT_MATCH(screen, "%[^ ]* +\\[.] touch_pages");
 }
 
+/* Without relative shares, the other function would keep its part. */
+static void test_columns(void)
+{
+	const char *row = "100.00%[^ ]* +[1-9][0-9]* +\\[.] retouch_pages";
+
+	ASSERT_MATCH(
+		watch("--show-total-period --symbols=retouch_pages --percentage=relative -s sym",
+		      ROW("retouch_pages")),
+		row);
+}
+
+static void test_callees(void)
+{
+	const char *screen = watch(
+		"-g --no-children --ignore-callees=touch_outer --fields=period,sym -s sym",
+		"\\[.] touch_(pages|outer)");
+
+	ASSERT_MATCH(screen, "^ *[1-9][0-9]* .*\\[.] touch_outer");
+}
+
 /* Whether a later screen has fewer samples for the function than an earlier. */
 static bool has_fallen(const char *screens)
 {
@@ -173,6 +193,10 @@ static const struct test_case cases[] = {
 	     WATCHING, .faults = "top:ignore:--hierarchy"),
 	CASE(5, decay, "perf top fades a function that has stopped", WATCHING,
 	     .faults = "top:ignore:--show-nr-samples"),
+	CASE(6, columns, "perf top can show periods and relative shares",
+	     WATCHING, .faults = "top:ignore:--show-total-period"),
+	CASE(7, callees, "perf top can give a function its callees' samples",
+	     WATCHING, .faults = "top:ignore:--ignore-callees"),
 };
 
 SUITE(76, tool_top, "Watch known work with perf top", cases, .tool = TOOL_PERF,
