@@ -14,7 +14,7 @@ const struct need need_gcc = {
 };
 
 /* perf probe lists --line whether or not it can obey. */
-PERF_BUILD_NEED(perf_dwarf, "dwarf", "a perf that reads DWARF");
+PERF_BUILD_NEED(perf_probe_dwarf, "dwarf", "a perf that reads DWARF");
 
 void compile(const char *arguments)
 {

@@ -6,7 +6,7 @@
 #include "perftool/command.h"
 
 extern const struct need need_gcc;
-extern const struct need need_perf_dwarf;
+extern const struct need need_perf_probe_dwarf;
 
 /* Runs gcc in perf_dir(), with debug information. */
 void compile(const char *arguments);

@@ -165,7 +165,7 @@ static const struct need need_x86_gcc = {
 	.name = "x86_gcc",
 	.summary = "a gcc that builds for x86-64",
 	.remedy = "install gcc, on x86-64",
-	.implies = &need_perf_dwarf,
+	.implies = &need_perf_probe_dwarf,
 	.probe = probe_x86_gcc,
 };
 
@@ -177,7 +177,7 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_x86_gcc), ACROSS(&each_age),
 	     .faults = "annotate:ignore:--asm-raw"),
 	CASE(3, range, "perf probe shows a range of lines",
-	     NEEDS(&need_x86_gcc), .faults = "probe:ignore:-V"),
+	     NEEDS(&need_x86_gcc), .faults = "probe:ignore:-L"),
 	CASE(4, skip_empty,
 	     "perf annotate can leave an idle event out of a group",
 	     NEEDS(&need_x86_gcc, &need_recent_perf),
