@@ -16,14 +16,15 @@ from lab.arches import find_arch
 from lab.files import locked
 from lab.host import TOP, say
 from lab.kbuild import build_kernel, build_module
+from scope import read_scope
 
 HERE = Path(__file__).resolve().parent
 
 # They are off by default in so small a guest.
 HUGE_PAGES = "echo madvise >/sys/kernel/mm/transparent_hugepage/enabled"
 SILENCE = 180
-PERF_CORE = ["kernel/events/core.c", "kernel/events/ring_buffer.c", "kernel/events/callchain.c",
-             "kernel/events/hw_breakpoint.c", "kernel/trace/trace_event_perf.c"]
+SCOPE = read_scope(HERE / "scope.txt")
+CORE = "kernel/events/core.c"
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,18 @@ class Setup:
     output: Path
     jobs: int
 
-    def build(self, sources: dict[str, str], makefile: Optional[Path] = None) -> None:
+    def sources(self) -> dict[str, str]:
+        return {name: (self.tree / name).read_text("utf-8") for name in SCOPE}
+
+    def build(self, sources: dict[str, str], rules: str = "") -> None:
         """Kbuild prefers a source among the objects to the tree's, which stays as it is."""
         self.objects.mkdir(parents=True, exist_ok=True)
         with locked(self.objects / "lock"):
-            for name in PERF_CORE:
-                put(self.objects / name, sources.get(name) or (self.tree / name).read_text("utf-8"))
+            for name, text in (sources | {"rules.mk": rules}).items():
+                put(self.objects / name, text)
             say(f"building in {self.objects}")
             image = build_kernel(self.tree, self.objects, [HERE / "config"], jobs=self.jobs,
-                                 makefiles=str(makefile or ""))
+                                 makefiles=str(self.objects / "rules.mk"))
             shutil.copy(image, self.output)
             shutil.copy(build_module(find_arch("x86_64"), self.objects, self.objects / "test-pmu"), self.output)
 
@@ -79,8 +83,10 @@ class Setup:
                                      range(self.jobs)))
         if any(statuses):
             raise SystemExit(f"the sound kernel did not finish; see the logs in {home}")
-        return {result["name"]: Passed(guest / result["name"], float(result["seconds"])) for guest in guests
-                for result in results_in(guest) if result["status"] == "Success"}
+        results = [(guest, result) for guest in guests for result in results_in(guest)]
+        say("these fail on the sound kernel: " + " ".join(it["name"] for _, it in results if it["status"] == "Failed"))
+        return {it["name"]: Passed(guest / it["name"], float(it["seconds"]))
+                for guest, it in results if it["status"] == "Success"}
 
 
 def put(path: Path, text: str) -> None:
@@ -88,6 +94,10 @@ def put(path: Path, text: str) -> None:
     if not path.exists() or path.read_text("utf-8") != text:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
+
+
+def share(hits: list[bool]) -> str:
+    return f"{sum(hits)} of {len(hits)} ({100 * sum(hits) / max(len(hits), 1):.1f}%)"
 
 
 def results_in(home: Path) -> list[dict[str, str]]:
@@ -105,8 +115,8 @@ def new_parser(description: Optional[str]) -> argparse.ArgumentParser:
 
 
 def setup_of(args: argparse.Namespace) -> Setup:
-    if not (args.tree / PERF_CORE[0]).exists():
-        raise SystemExit(f"{args.tree} is not a whole kernel tree: it has no {PERF_CORE[0]}")
+    for name in (name for name in SCOPE if not (args.tree / name).exists()):
+        raise SystemExit(f"{args.tree} is not a whole kernel tree: it has no {name}")
     # A copy, so that a rebuild neither disturbs a run nor, unless it differs, outdates one.
     runner = args.output.resolve() / "runner"
     if not runner.exists() or not filecmp.cmp(args.runner, runner, shallow=False):
@@ -116,7 +126,6 @@ def setup_of(args: argparse.Namespace) -> Setup:
 
 
 def is_current(product: Path, setup: Setup, *inputs: Path) -> bool:
-    sources = [*(setup.tree / "kernel/events").iterdir(), setup.tree / PERF_CORE[-1],
-               *(TOP / "fixtures/test_pmu").glob("*.[ch]")]
+    sources = [*(setup.tree / name for name in SCOPE), *(TOP / "fixtures/test_pmu").glob("*.[ch]")]
     newest = max(path.stat().st_mtime for path in (*sources, HERE / "config", *inputs))
     return product.exists() and product.stat().st_mtime >= newest

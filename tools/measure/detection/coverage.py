@@ -1,116 +1,139 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Measures which lines of the perf core run, and which cases reach each function."""
+"""Measures which lines run of the code that perf events reach, and which cases run each function."""
 
 import json
-import shutil
 import subprocess
+import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
-from common import HERE, PERF_CORE, Setup, is_current, setup_of, new_parser
+from common import HERE, SCOPE, Setup, is_current, new_parser, put, setup_of, share
 from lab.host import say, start
+from mutate import blanked, functions
 
-FILES = [*PERF_CORE, "kernel/events/uprobes.c", "kernel/events/internal.h"]
 BOOT = "boot"
 GCOV = "/sys/kernel/debug/gcov"
-# The files of debugfs claim to be empty, so only cat copies them whole.
-SAVE = 'mkdir "$name"; for file in $files; do cat "$file" >"$name/${file##*/}"; done'
-FIRST = (f"mount -t debugfs none /sys/kernel/debug; files=$(find {GCOV} -name '*.gcda'); "
-         f"name={BOOT}; {SAVE}")
+OBJECTS = [name.removesuffix(".c") for name in SCOPE if name.endswith(".c")]
+# One file for each case, as a process is dear in an emulator.
+SAVE = 'cat $files >"$name"'
+FIRST = (f"mount -t debugfs none /sys/kernel/debug; all=$(find {GCOV} -name '*.gcda'); "
+         f"files=$(for it in {' '.join(OBJECTS)}; do echo \"$all\" | grep \"/$it.gcda\"; done); name={BOOT}; {SAVE}")
 
 
-@dataclass
-class Counts:
-    lines: Counter[tuple[str, int]] = field(default_factory=Counter)
-    functions: Counter[tuple[str, int, str]] = field(default_factory=Counter)
+class Line(NamedTuple):
+    file: str
+    number: int
+    function: str
 
 
-def read_counts(notes: list[Path], snapshot: Path) -> Counts:
-    for note in notes:
-        (snapshot / note.name).symlink_to(note)
-    reports = subprocess.check_output(["gcov", "--json-format", "--stdout", *snapshot.glob("*.gcda")],
-                                      stderr=subprocess.DEVNULL)
-    counts = Counts()
-    for report in reports.splitlines():
-        for file in json.loads(report)["files"]:
-            for name in (name for name in FILES if file["file"].endswith(name)):
-                counts.lines.update({(name, line["line_number"]): line["count"] for line in file["lines"]})
-                counts.functions.update({(name, it["start_line"], it["name"]): it["execution_count"]
-                                         for it in file["functions"]})
+@cache
+def owners(source: Path) -> dict[int, str]:
+    """The function of each line. gcov would name the caller of one that is always inlined."""
+    text = blanked(source.read_text("utf-8"))
+    return {line: name for name, first, last in functions(text)
+            for line in range(text.count("\n", 0, first), text.count("\n", 0, last) + 2)}
+
+
+def read_counts(setup: Setup, name: str, data: bytes) -> Counter[Line]:
+    with tempfile.TemporaryDirectory() as work:
+        Path(work, "it.gcda").write_bytes(data)
+        Path(work, "it.gcno").symlink_to(setup.output / f"{name}.gcno")
+        report = json.loads(subprocess.check_output(["gcov", "--json-format", "--stdout", "it.gcda"], cwd=work))
+    counts: Counter[Line] = Counter()
+    for file in report["files"]:
+        for source in (it for it in SCOPE if f"/{file['file']}".endswith(f"/{it}")):
+            owner = owners(setup.tree / source)
+            for line in file["lines"]:
+                number = line["line_number"]
+                function = owner.get(number) or owner.get(number + 1) or line.get("function_name", "a macro")
+                counts[Line(source, number, function)] += line["count"]
     return counts
 
 
-def tracefile(tree: Path, total: Counts) -> str:
-    text = []
-    for name in FILES:
-        functions = [(key, count) for key, count in sorted(total.functions.items()) if key[0] == name]
-        text += [f"SF:{tree / name}"]
-        text += [f"FN:{line},{function}" for (_, line, function), _ in functions]
-        text += [f"FNDA:{count},{function}" for (_, _, function), count in functions]
-        text += [f"DA:{line},{count}" for (file, line), count in sorted(total.lines.items()) if file == name]
-        text += ["end_of_record\n"]
-    return "\n".join(text)
+def by_function(total: Counter[Line]) -> dict[tuple[str, str], list[Line]]:
+    lines: dict[tuple[str, str], list[Line]] = {}
+    for line in sorted(total):
+        lines.setdefault((line.file, line.function), []).append(line)
+    return lines
 
 
-def share(counts: list[int]) -> str:
-    ran = sum(map(bool, counts))
-    return f"{ran} of {len(counts)} ({100 * ran / max(len(counts), 1):.1f}%)"
+def tracefile(tree: Path, total: Counter[Line]) -> str:
+    return "".join(f"SF:{tree / file}\n" + "".join(f"DA:{it.number},{total[it]}\n" for it in lines) + "end_of_record\n"
+                   for file, lines in groupby(sorted(total), lambda it: it.file))
 
 
-def summary(total: Counts) -> str:
-    rows = ["| File | Lines that ran | Functions that ran |", "|---|---|---|"]
-    for name in (*FILES, ""):
-        lines = [count for key, count in total.lines.items() if key[0].startswith(name)]
-        functions = [count for key, count in total.functions.items() if key[0].startswith(name)]
-        rows.append(f"| {name or 'All'} | {share(lines)} | {share(functions)} |")
+def summary(total: Counter[Line]) -> str:
+    rows = ["| File or part | Lines that ran | Functions that ran |", "|---|---|---|"]
+    for name in (*SCOPE, *dict.fromkeys(it.part for it in SCOPE.values())):
+        ran = [[total[line] > 0 for line in lines] for (file, _), lines in by_function(total).items()
+               if name in (file, SCOPE[file].part)]
+        rows.append(f"| {name} | {share(sum(ran, []))} | {share(list(map(any, ran)))} |")
     return "\n".join(rows) + "\n"
 
 
+def never_ran(total: Counter[Line]) -> str:
+    return "".join(f"{file}: {function}: {len(missed)} of {len(lines)}: {' '.join(missed)}\n"
+                   for (file, function), lines in by_function(total).items()
+                   if (missed := [str(line.number) for line in lines if not total[line]]))
+
+
+def build(setup: Setup) -> None:
+    setup.build(setup.sources(), "".join(f"{name}.o: GCOV_PROFILE := y\n" for name in OBJECTS))
+    for name in OBJECTS:
+        (setup.output / name).parent.mkdir(parents=True, exist_ok=True)
+        (setup.output / f"{name}.gcno").write_bytes((setup.objects / f"{name}.gcno").read_bytes())
+
+
 def measure(setup: Setup) -> None:
-    setup.build({}, HERE / "gcov.mk")
-    notes = [Path(shutil.copy(note, setup.output)) for name in FILES
-             if (note := (setup.objects / name).with_suffix(".gcno")).exists()]
     home = setup.output / "cases"
     setup.run_each_case(home, FIRST, f"echo >{GCOV}/reset", SAVE)
 
     say("reading the counts")
-    snapshots = sorted(path for path in home.glob("*/*") if path.is_dir())
-    total = Counts()
-    reach: dict[str, list[str]] = {}
+    # Most cases leave most files alone, so the same counts are read only once.
+    cases: dict[tuple[str, bytes], list[str]] = {}
+    for path in home.glob("*/*"):
+        if (data := path.read_bytes()).startswith(b"adcg"):
+            magic = data[:8]
+            for name, rest in zip(OBJECTS, data.split(magic)[1:], strict=True):
+                cases.setdefault((name, magic + rest), []).append(path.name)
+    total: Counter[Line] = Counter()
+    reach: dict[str, dict[str, set[str]]] = {file: {} for file in SCOPE}
     with ThreadPoolExecutor(setup.jobs) as pool:
-        for snapshot, counts in zip(snapshots, pool.map(lambda it: read_counts(notes, it), snapshots)):
-            total.lines.update(counts.lines)
-            total.functions.update(counts.functions)
-            for (_, _, function), count in counts.functions.items():
-                reach.setdefault(function, []).extend([snapshot.name] if count else [])
-            shutil.rmtree(snapshot)
+        for names, counts in zip(cases.values(), pool.map(lambda it: read_counts(setup, *it), cases)):
+            total.update({line: count * len(names) for line, count in counts.items()})
+            for file, function, ran in {(line.file, line.function, count > 0) for line, count in counts.items()}:
+                reach[file].setdefault(function, set()).update(set(names) - {BOOT} if ran else ())
+    total = Counter({line: count for line, count in total.items() if SCOPE[line.file].has(line.function)})
 
-    (setup.output / "lcov.info").write_text(tracefile(setup.tree, total), "utf-8")
-    subprocess.run(["genhtml", "--quiet", "--prefix", setup.tree, "--output-directory",
+    put(setup.output / "lcov.info", tracefile(setup.tree, total))
+    subprocess.run(["genhtml", "--quiet", "--no-function-coverage", "--prefix", setup.tree, "--output-directory",
                     setup.output / "html", setup.output / "lcov.info"], check=True)
-    never = sorted(key for key, count in total.functions.items() if not count)
-    (setup.output / "never-ran.txt").write_text(
-        "".join(f"{file}:{line}: {function}\n" for file, line, function in never), "utf-8")
-    (setup.output / "summary.md").write_text(summary(total), "utf-8")
-    (setup.output / "reach.json").write_text(json.dumps(reach), "utf-8")
+    put(setup.output / "never-ran.txt", never_ran(total))
+    put(setup.output / "summary.md", summary(total))
+    (setup.output / "reach.json").write_text(json.dumps(reach, default=sorted), "utf-8")
 
 
 def main() -> int:
     args = new_parser(__doc__).parse_args()
     setup = setup_of(args)
-    if not is_current(setup.output / "reach.json", setup, setup.runner, HERE / "gcov.mk"):
+    image = setup.output / "bzImage"
+    if not is_current(image, setup, HERE / "scope.txt"):
+        build(setup)
+    if not is_current(setup.output / "reach.json", setup, image, setup.runner):
         measure(setup)
     if not args.function:
         print((setup.output / "summary.md").read_text("utf-8"))
-        print(f"See html/index.html and never-ran.txt in {args.output}")
+        print(f"See html/index.html, never-ran.txt and reach.json in {args.output}")
         return 0
     reach = json.loads((setup.output / "reach.json").read_text("utf-8"))
-    if args.function not in reach:
-        raise SystemExit(f"this kernel has no function {args.function} in the perf core")
-    cases = sorted(set(reach[args.function]) - {BOOT})
-    print("\n".join(cases) or f"No case reaches {args.function}.")
+    found = [file[args.function] for file in reach.values() if args.function in file]
+    if not found:
+        raise SystemExit(f"the files of {HERE / 'scope.txt'} have no function {args.function}")
+    print("\n".join(sorted(set().union(*found))) or f"No case reaches {args.function}.")
     return 0
 
 

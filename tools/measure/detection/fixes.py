@@ -26,14 +26,18 @@ class Edit:
 class Fix:
     commit: str
     bug: str
+    group: str
     edits: list[Edit] = field(default_factory=list)
 
 
 def read_fixes(path: Path) -> list[Fix]:
     fixes: list[Fix] = []
+    group = ""
     for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
-        if heading := re.fullmatch(r"([0-9a-f]{12}|\d+(?:\.\d+)+)\s+(.+?)\s*", line):
-            fixes.append(Fix(heading[1], heading[2]))
+        if heading := re.fullmatch(r"\[(.+)\]\s*", line):
+            group = heading[1]
+        elif heading := re.fullmatch(r"([0-9a-f]{12}|\d+(?:\.\d+)+)\s+(.+?)\s*", line):
+            fixes.append(Fix(heading[1], heading[2], group))
         elif fixes and (edit := re.fullmatch(r"\s+(\w+)\s+(drop|swap)\s+(.+?)(?:\s+=>\s+(.+?))?\s*", line)):
             fixes[-1].edits.append(Edit(edit[1], Operator(edit[2]), edit[3], edit[4] or ""))
         elif line.strip() and not line.lstrip().startswith("#"):

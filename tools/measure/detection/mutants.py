@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Tries the catalogue on mutants of the perf core."""
+"""Tries the catalogue on mutants of the code that perf events reach."""
 
 import argparse
 import json
@@ -12,22 +12,23 @@ from fnmatch import fnmatchcase
 
 from fixes import Tree, read_fixes
 from guest import REACHED, Outcome
-from common import HERE, PERF_CORE, Setup, is_current, setup_of, new_parser
+from common import CORE, HERE, SCOPE, Setup, is_current, new_parser, setup_of, share
 from lab.host import say, start
 from trial_log import TrialLog, Mutant, Trial
-from mutate import LeftOut, Site, find_sites, switched
+from mutate import LeftOut, Site, find_sites, find_wrong_values, switched
 from reasons import read_reasons, reason_for
 from searches import Searches
 from trials import Trials
 
 FIXES = read_fixes(HERE / "fixes.txt")
 REASONS = read_reasons(HERE / "survivors.txt")
-RECIPE = ["switch.inc", "left-out.txt", "fixes.txt", "fixes.py", "mutate.py"]
+RECIPE = ["switch.inc", "scope.txt", "left-out.txt", "fixes.txt", "fixes.py", "mutate.py"]
+MISSED = (Outcome.SKIPPED, Outcome.SURVIVED, Outcome.UNREACHED)
 
 
 def compiled_numbers(setup: Setup) -> set[int]:
     numbers: set[int] = set()
-    for name in PERF_CORE:
+    for name in (name for name in SCOPE if name.endswith(".c")):
         section = setup.output / "section"
         section.write_bytes(b"")
         subprocess.run(["objcopy", f"--dump-section=.discard.mutants={section}",
@@ -39,19 +40,21 @@ def compiled_numbers(setup: Setup) -> set[int]:
 
 def build(setup: Setup) -> None:
     left_out = LeftOut.read(HERE / "left-out.txt")
-    tree = Tree({name: (setup.tree / name).read_text("utf-8") for name in PERF_CORE})
-    changes = [(f"{site.operator.value} {site.code}", "", [(name, site)])
-               for name, source in tree.sources.items() for site in find_sites(source, left_out)]
-    changes += [(fix.bug, fix.commit, sites) for fix in FIXES if (sites := tree.sites(fix))]
+    tree = Tree(setup.sources())
+    changes = [(f"{site.operator.value} {site.code}", "", SCOPE[name].part, [(name, site)])
+               for name, source in tree.sources.items()
+               for site in sorted(find_sites(source, left_out) + find_wrong_values(source, left_out),
+                                  key=lambda it: it.start) if SCOPE[name].has(site.function)]
+    changes += [(fix.bug, fix.commit, fix.group, sites) for fix in FIXES if (sites := tree.sites(fix))]
     mutants = []
-    switches: dict[str, list[tuple[int, Site]]] = {name: [] for name in PERF_CORE}
-    for number, (change, commit, sites) in enumerate(changes):
-        mutants.append(Mutant(number, sites[0][0], sites[0][1].line, sites[0][1].function, change, commit))
+    switches: dict[str, list[tuple[int, Site]]] = {name: [] for name in SCOPE}
+    for number, (change, commit, group, sites) in enumerate(changes):
+        mutants.append(Mutant(number, sites[0][0], sites[0][1].line, sites[0][1].function, change, commit, group))
         for name, site in sites:
             switches[name].append((number, site))
     sources = {name: f'#include "{HERE / "switch.inc"}"\n#line 1\n{switched(source, switches[name])}'
                for name, source in tree.sources.items()}
-    sources[PERF_CORE[0]] = "#define DEFINES_MUTANTS\n" + sources[PERF_CORE[0]]
+    sources[CORE] = "#define DEFINES_MUTANTS\n" + sources[CORE]
     setup.build(sources)
     compiled = compiled_numbers(setup)
     (setup.output / "mutants.json").write_text(
@@ -69,7 +72,7 @@ def map_reach(setup: Setup) -> None:
 
 def explain(mutant: Mutant, trial: Trial) -> str:
     """Prints a fix, or a mutant that was missed. Returns the kind of reason for a miss."""
-    missed = trial.outcome in (Outcome.SKIPPED, Outcome.SURVIVED, Outcome.UNREACHED)
+    missed = trial.outcome in MISSED
     reason = reason_for(REASONS, mutant.function, mutant.change) if missed and not mutant.commit else None
     if trial.outcome and (missed or mutant.commit):
         detail = f"({reason.kind}) {reason.why}" if reason else "(UNEXPLAINED)" if missed else trial.case
@@ -77,12 +80,17 @@ def explain(mutant: Mutant, trial: Trial) -> str:
     return reason.kind if reason else "unexplained" if missed else ""
 
 
+def grouped(mutants: list[Mutant]) -> dict[str, list[Mutant]]:
+    return {group: [it for it in mutants if it.group == group] for group in dict.fromkeys(it.group for it in mutants)}
+
+
 def report(mutants: list[Mutant], trials: dict[int, Trial]) -> None:
     kinds = Counter(explain(it, trials[it.number]) for it in sorted(mutants, key=lambda it: it.number))
-    outcomes = Counter(trials[mutant.number].outcome for mutant in mutants)
-    print("\n| Outcome | Mutants | Share |\n|---|---|---|")
-    for outcome in Outcome:
-        print(f"| {outcome.value} | {outcomes[outcome]} | {100 * outcomes[outcome] / len(mutants):.1f}% |")
+    print(f"\n| Group | Detected | {' | '.join(it.value for it in Outcome)} |\n|---|---|{'---|' * len(Outcome)}")
+    for group, members in grouped(mutants).items():
+        outcomes = [trials[mutant.number].outcome for mutant in members]
+        print(f"| {group} | {share([it not in MISSED for it in outcomes])} | "
+              f"{' | '.join(str(outcomes.count(it)) for it in Outcome)} |")
     print("\n| Reason for a miss | Mutants |\n|---|---|")
     for kind, count in kinds.most_common():
         if kind:
@@ -104,7 +112,8 @@ def choose(mutants: list[Mutant], args: argparse.Namespace) -> list[Mutant]:
     if args.function:
         mutants = [mutant for mutant in mutants if fnmatch_any(mutant.function, args.function)]
     elif not args.fixes:
-        mutants = random.Random(args.seed).sample(mutants, min(args.sample, len(mutants)))
+        mutants = [mutant for part in grouped(mutants).values()
+                   for mutant in random.Random(args.seed).sample(part, min(args.sample, len(part)))]
     if not mutants:
         raise SystemExit(f"there is no such mutant; see {HERE / 'left-out.txt'}")
     return mutants

@@ -4,16 +4,21 @@
  * the list of those to switch on. "reached" is a bitmap of those that would have
  * made a difference, and any write clears it.
  */
+#ifndef MUTANTS_MAX
 #include <linux/bitmap.h>
 #include <linux/moduleparam.h>
 
-#define MUTANTS_MAX 8192
+#pragma GCC diagnostic ignored "-Wparentheses"
+
+/* Their bitmap must fit in a page of text. */
+#define MUTANTS_MAX 14336
 
 extern unsigned long mutants_on[BITS_TO_LONGS(MUTANTS_MAX)];
 extern unsigned long mutants_reached[BITS_TO_LONGS(MUTANTS_MAX)];
 
 static __always_inline bool mutant_is_on(int number)
 {
+	BUILD_BUG_ON(number >= MUTANTS_MAX);
 	if (!test_bit(number, mutants_reached))
 		set_bit(number, mutants_reached);
 	return unlikely(test_bit(number, mutants_on));
@@ -61,4 +66,5 @@ static const struct kernel_param_ops reached_ops = {
 #define MODULE_PARAM_PREFIX "mutants."
 module_param_cb(on, &on_ops, NULL, 0200);
 module_param_cb(reached, &reached_ops, NULL, 0644);
+#endif
 #endif

@@ -27,6 +27,7 @@ class Mutant:
     function: str
     change: str
     commit: str  # the fix that it undoes, if any
+    group: str  # of the fixes, or the part of the kernel
 
     def __str__(self) -> str:
         place = self.commit or f"{self.file}:{self.line}: {self.function}"

@@ -16,12 +16,15 @@ from typing import Optional
 
 from guest import Guest, Outcome, Run
 from common import Setup
+from lab.host import say
 from trial_log import TrialLog, Mutant
 
 BATCH = 24
 # Seconds of likely cases, and then of a case beyond so many times its sound run.
 FIRST_LOOK = 1.2
 SLACK, SLOWDOWN = 3, 5
+# A run that decides has so many times as long.
+PATIENCE = 3
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,9 @@ class Trials(TrialLog):
     def meeting(self, mutants: list[Mutant]) -> list[Case]:
         return [case for case in self.cases.values() if any(map(case.meets, mutants))]
 
-    def run(self, guest: Guest, cases: list[Case]) -> Run:
+    def run(self, guest: Guest, cases: list[Case], patience: int = 1) -> Run:
         slowest = max(case.seconds for case in cases)
-        return guest.run([case.name for case in cases], math.ceil(SLACK + SLOWDOWN * slowest))
+        return guest.run([case.name for case in cases], patience * math.ceil(SLACK + SLOWDOWN * slowest))
 
     def likeliest(self, mutant: Mutant) -> Iterator[Case]:
         """By the catches that each has made nearby, for the time that it takes."""
@@ -63,30 +66,33 @@ class Trials(TrialLog):
             left -= case.seconds
 
     def try_alone(self, guest: Guest, mutant: Mutant, cases: list[Case]) -> tuple[Optional[Outcome], str]:
+        """With the case that went wrong. If that proves nothing, there is no outcome."""
         guest.start_trial([mutant.number])
         run = self.run(guest, cases)
         if run.outcome is Outcome.SKIPPED:
-            run = self.run(guest, self.meeting([mutant]))
+            run = self.run(guest, cases := self.meeting([mutant]))
         name = "".join(run.blamed[:1])
-        if run.outcome is Outcome.CAUGHT:
-            run = self.run(guest, [self.cases[name]])
-            # A fault that unbalances a counter shows only the first time after a boot.
-            if run.outcome is Outcome.SURVIVED:
-                guest.start_trial([mutant.number])
-                run = self.run(guest, [self.cases[name]])
-            if run.outcome not in (Outcome.SURVIVED, Outcome.SKIPPED):
-                return Outcome.CAUGHT, name
-        if run.outcome is Outcome.SURVIVED:
-            return None, ""
-        if run.outcome is not Outcome.SKIPPED:
-            self.keep_console(guest, mutant)
-        return run.outcome, name
+        if run.outcome in (Outcome.SURVIVED, Outcome.SKIPPED):
+            return (run.outcome if name else None), name
+        # A busy host can fail a case or silence a guest. So it must happen again with more time, though
+        # perhaps only after the cases before it, and not with the mutant off.
+        for suspects in [[self.cases[name]]] * bool(name) + [cases] * bool(run.cleared or not name):
+            guest.start_trial([mutant.number])
+            again = self.run(guest, suspects, PATIENCE)
+            if again.outcome in (Outcome.DIED, Outcome.WARNED):
+                self.keep_console(guest, mutant)
+            if again.outcome not in (Outcome.SURVIVED, Outcome.SKIPPED) and name in (*again.blamed, ""):
+                guest.start_trial([])
+                if self.run(guest, suspects, PATIENCE).outcome is Outcome.SURVIVED:
+                    return again.outcome, name
+        say(f"{mutant}: {name} went wrong, but not for it alone: {run.reason or run.outcome.value}")
+        return None, name or "?"
 
     def look_first(self, guest: Guest, mutant: Mutant) -> None:
         start = time.monotonic()
         cases = list(self.likeliest(mutant))
         outcome, name = self.try_alone(guest, mutant, cases) if cases else (Outcome.UNREACHED, "")
-        if not outcome and len(cases) == len(self.meeting([mutant])):
+        if not outcome and not name and len(cases) == len(self.meeting([mutant])):
             outcome = Outcome.SURVIVED
         self.save(mutant, outcome, name, time.monotonic() - start)
 
@@ -119,7 +125,7 @@ class Trials(TrialLog):
             self.save(mutant, outcome, name, (time.monotonic() - start) / size)
 
     def is_sound(self, guest: Guest) -> bool:
-        return self.run(guest, list(self.cases.values())[-1:]).outcome is Outcome.SURVIVED
+        return self.run(guest, list(self.cases.values())[-1:], PATIENCE).outcome is Outcome.SURVIVED
 
     def try_all(self, mutants: list[Mutant]) -> None:
         self.in_guests(self.look_first, [mutant for mutant in mutants if mutant.number not in self.done])
