@@ -198,7 +198,7 @@ static void test_generated(void)
 		file, at, BASE, PAGE, DATA_TEXT_OFFSET, RX,
 		data_binary(
 			"java.so", 0,
-			"Ljava/util/Map;setValue(I[JLjava/net/URL;)V La;b/c()V"));
+			"Ljava/util/Map;setIValue(I[JLjava/net/URL;)V La;b/c()V"));
 	data_mmap(file, at, BASE + PAGE, PAGE, 0, RX, "//anon");
 	data_sample(event, (struct data_sample){ at, .ip = BASE, .period = 3 });
 	data_sample(event,
@@ -208,7 +208,7 @@ static void test_generated(void)
 	data_save(file, "perf.data");
 	EXPECT_ROWS(
 		output_of("report --stdio -s dso,sym"),
-		"60.00% java.so [.] La;b/c()V\n30.00% java.so [.] java.util.Map.setValue(int, long[], java.net.URL)\n"
+		"60.00% java.so [.] La;b/c()V\n30.00% java.so [.] java.util.Map.setIValue(int, long[], java.net.URL)\n"
 		"10.00% [JIT] tid 5000001 [.] 0x00007f0000001008");
 }
 
