@@ -241,6 +241,18 @@ fail_fast() {
 	expect_match '^1 Success, 0 Failed, 1 Skipped' err
 }
 
+# Reclaim would add page faults and wake-ups to a workload's exact counts.
+stays_resident() {
+	[ "$(id -u)" = 0 ] || skip "an ordinary user may lock too little"
+	"$SPECIMEN_RUNNER" --json json hang.pause &
+	pid=$!
+	trap 'kill "$pid"; wait' EXIT
+	wait_until grep -qs started json
+	awk '/ r-xp .* \// { name = $NF } /^VmFlags/ && name { print name, / lo/; name = "" }' "/proc/$pid/smaps" >locked
+	expect_match 'runner 1$' locked
+	expect_no_match ' 0$' locked
+}
+
 check "wrong data fails" fails bad.wrong 'expected 6 \* 7 == 43'
 check "so does a check in a forked child" fails bad.child 'expected 6 \* 9 == 42'
 check "a set-up error fails" fails bad.setup 'chdir.*ENOENT'
@@ -284,4 +296,5 @@ check "an inherited child is left alone" inherited_child
 check "more jobs than descriptors" few_descriptors
 check "as the first process of a PID namespace" first_process --mount-proc
 check "likewise with an outer /proc" first_process
+check "the program and its libraries stay in memory" stays_resident
 finish

@@ -13,6 +13,7 @@
 #include "run/exec/explorer.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/requirement.h"
+#include "run/exec/resident.h"
 #include "run/exec/schedule.h"
 #include "run/exec/tools.h"
 #include "run/plan/xfail.h"
@@ -145,6 +146,7 @@ static int run_and_report(struct request *request)
 	struct ending ending = {};
 	int code;
 
+	keep_program_resident();
 	interrupt_catch();
 	kernel_watch_start(&watch);
 	watch.splats.seen = take_warning;

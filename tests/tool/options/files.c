@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "perftool/data_encoding.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 #include "tool/traces/reading.h"
 
 #define PID DEAD(0)

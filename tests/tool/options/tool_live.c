@@ -4,7 +4,7 @@
 #include "subject/environment.h"
 #include "subject/scene.h"
 #include "subject/trace/tracepoint.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 
 /* clang-format off */
 EFFECTS(events, perf_write_file("quit", "qqq\n"),

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "perftool/data_encoding.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 #include "tool/traces/reading.h"
 #include "util/file.h"
 

@@ -4,7 +4,7 @@
 
 #include "perftool/compiler.h"
 #include "subject/trace/probe.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 
 #define TEXT 0x401000
 #define OUTER (TEXT + 0x100)

@@ -2,7 +2,7 @@
 /* The options that choose what to watch. effects.h explains the rows. */
 #include "subject/environment.h"
 #include "subject/trace/tracepoint.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 
 #define TOP "top --stdio --no-bpf-event -m 8 -e faults:u"
 

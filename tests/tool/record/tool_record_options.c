@@ -10,7 +10,7 @@
 #include "perftool/recording.h"
 #include "subject/cgroup.h"
 #include "subject/environment.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 #include "tool/record/tool_record.h"
 #include "tool/report/table_rows.h"
 #include "tool/stat/places.h"

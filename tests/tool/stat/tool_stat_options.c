@@ -9,7 +9,7 @@
 #include "subject/bpf/ids.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/cgroup.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 #include "tool/stat/tool_stat.h"
 #include "util/clock.h"
 #include "workloads/touch.h"

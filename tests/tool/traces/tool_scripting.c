@@ -8,7 +8,7 @@
 #include "attempt/settings.h"
 #include "case/needs.h"
 #include "switches.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 
 #define LIBRARY_START 0x7f0000000000ULL
 #define NR_SAMPLES 6

@@ -4,7 +4,7 @@
 
 #include "attempt/attempt.h"
 #include "observe/image.h"
-#include "tool/options/effects.h"
+#include "tool/options/option_rows.h"
 
 static void probe_recent_perf(void)
 {

@@ -16,8 +16,8 @@
  * its words; only one that starts with "=" is exempt. A status other than 0 adds
  * the line "failed", which the row must then claim.
  */
-#ifndef TOOL_OPTIONS_EFFECTS_H
-#define TOOL_OPTIONS_EFFECTS_H
+#ifndef TOOL_OPTIONS_OPTION_ROWS_H
+#define TOOL_OPTIONS_OPTION_ROWS_H
 
 #include "case/core.h"
 #include "tool/report/known_profile.h"
