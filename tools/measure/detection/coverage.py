@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Measures which lines run of the code that perf events reach, and which cases run each function."""
 
+import gzip
 import json
 import subprocess
 import tempfile
@@ -18,8 +19,8 @@ from mutate import blanked, functions
 BOOT = "boot"
 GCOV = "/sys/kernel/debug/gcov"
 OBJECTS = [name.removesuffix(".c") for name in SCOPE if name.endswith(".c")]
-# One file for each case, as a process is dear in an emulator.
-SAVE = 'cat $files >"$name"'
+# One file for each case, as a process is dear in an emulator. Unpacked, they would fill the guest.
+SAVE = 'cat $files | gzip -1 >"$name.gz"'
 FIRST = (f"mount -t debugfs none /sys/kernel/debug; all=$(find {GCOV} -name '*.gcda'); "
          f"files=$(for it in {' '.join(OBJECTS)}; do echo \"$all\" | grep \"/$it.gcda\"; done); name={BOOT}; {SAVE}")
 
@@ -95,11 +96,11 @@ def measure(setup: Setup) -> None:
     say("reading the counts")
     # Most cases leave most files alone, so the same counts are read only once.
     cases: dict[tuple[str, bytes], list[str]] = {}
-    for path in home.glob("*/*"):
-        if (data := path.read_bytes()).startswith(b"adcg"):
-            magic = data[:8]
-            for name, rest in zip(OBJECTS, data.split(magic)[1:], strict=True):
-                cases.setdefault((name, magic + rest), []).append(path.name)
+    for path in home.glob("*/*.gz"):
+        data = gzip.decompress(path.read_bytes())
+        magic = data[:8]
+        for name, rest in zip(OBJECTS, data.split(magic)[1:], strict=True):
+            cases.setdefault((name, magic + rest), []).append(path.stem)
     total: Counter[Line] = Counter()
     reach: dict[str, dict[str, set[str]]] = {file: {} for file in SCOPE}
     with ThreadPoolExecutor(setup.jobs) as pool:
