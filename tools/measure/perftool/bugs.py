@@ -32,21 +32,26 @@ def bugs_in(tree: Path) -> tuple[list[Bug], list[Bug]]:
 def reach_of(bench: Bench, case: str) -> set[int]:
     """The switches that a case comes to, if it passes with none on."""
     with bench.build.instance() as perf:
-        passed = bench.on_host(perf, case)[case].status == PASSED
-        return {int(line.split()[0]) for line in perf.with_suffix(".reached").read_bytes().splitlines() if passed}
+        result = bench.on_host(perf, case)[case]
+        if result.status == FAILED:
+            say(f"{case} is left out, as it fails with no bug: {result.reason}")
+        return {int(line.split()[0]) for line in perf.with_suffix(".reached").read_bytes().splitlines()
+                if result.status == PASSED}
 
 
-def fails(bench: Bench, bug: int, cases: list[str]) -> list[str]:
+def fails(bench: Bench, bug: int, cases: list[str]) -> dict[str, str]:
     with bench.build.instance(bug) as perf:
-        return [case for case, it in bench.on_host(perf, "--fail-fast", "-t", "30", *cases).items()
-                if it.status == FAILED]
+        return {case: it.reason for case, it in bench.on_host(perf, "--fail-fast", "-t", "30", *cases).items()
+                if it.status == FAILED}
 
 
 def catcher(bench: Bench, bug: int, cases: list[str]) -> str:
     """A case that fails twice with the bug, and passes without it in between."""
     while cases and (failed := fails(bench, bug, cases)):
-        for case in failed:
-            if not fails(bench, -1, [case]) and fails(bench, bug, [case]):
+        for case, reason in failed.items():
+            if not fails(bench, -1, [case]) and (again := fails(bench, bug, [case])):
+                # Load can fail a case twice too. Only the reasons tell.
+                say("\n".join(dict.fromkeys([reason, *again.values()])))
                 return case
         cases = [case for case in cases if case not in failed]
     return ""
