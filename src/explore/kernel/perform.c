@@ -11,7 +11,7 @@
 #include "case/resources.h"
 #include "case/rings.h"
 #include "case/tasks.h"
-#include "explore/kernel/calls.h"
+#include "explore/kernel/call_arguments.h"
 #include "explore/kernel/orders.h"
 #include "explore/kernel/perform.h"
 #include "explore/kernel/race.h"

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #include "case/core.h"
-#include "explore/kernel/calls.h"
+#include "explore/kernel/call_arguments.h"
 #include "explore/kernel/orders.h"
 #include "explore/kernel/race.h"
 #include "observe/cpus.h"

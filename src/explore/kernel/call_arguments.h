@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The arguments of the calls that steps stand for. Any thread may ask. */
-#ifndef EXPLORE_KERNEL_CALLS_H
-#define EXPLORE_KERNEL_CALLS_H
+#ifndef EXPLORE_KERNEL_CALL_ARGUMENTS_H
+#define EXPLORE_KERNEL_CALL_ARGUMENTS_H
 
 #include "explore/kernel/trial.h"
 

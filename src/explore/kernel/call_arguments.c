@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "explore/kernel/calls.h"
+#include "explore/kernel/call_arguments.h"
 
 /* A new one each time, as a probe refuses a program that it already has. */
 static int load_dropper(int counted)
