@@ -96,10 +96,17 @@ static bool has_trait(const struct candidate *self, const struct trait *trait)
 
 static void add_trait(struct grouping *all, struct trait trait)
 {
-	for (size_t i = 0; i < all->nr; i++)
-		trait.passes += !all->cases[i].ungrouped &&
-				has_trait(&all->cases[i], &trait);
-	*array_push(all->traits, all->nr_traits) = trait;
+	size_t ran = 0;
+
+	for (size_t i = 0; i < all->nr; i++) {
+		const bool has = has_trait(&all->cases[i], &trait);
+
+		ran += has;
+		trait.passes += has && !all->cases[i].ungrouped;
+	}
+	/* A function has few passes by mere chance if few of its cases ran. */
+	if (!trait.reach || (ran && 3 * ran >= reach_count(trait.reach)))
+		*array_push(all->traits, all->nr_traits) = trait;
 }
 
 static void add_word_traits(struct grouping *all, enum trait_kind kind)
@@ -173,13 +180,11 @@ static void describe(struct strbuf *out, const struct trait *trait)
 		    plural(trait->passes));
 }
 
-/* The case that did least before it failed is the easiest to follow. */
 static int by_simplicity(const void *left, const void *right)
 {
 	const struct result *a = &(*(struct case_digest *const *)left)->worst;
 	const struct result *b = &(*(struct case_digest *const *)right)->worst;
-	const size_t x = a->transcript.len ?: SIZE_MAX;
-	const size_t y = b->transcript.len ?: SIZE_MAX;
+	const size_t x = length_of(a), y = length_of(b);
 
 	return (x > y) - (x < y) ?: (a > b) - (a < b);
 }

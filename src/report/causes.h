@@ -12,6 +12,12 @@ struct failure_group {
 	size_t nr;
 };
 
+/* The case that did least before it failed is the easiest to follow. */
+static inline size_t length_of(const struct result *failure)
+{
+	return failure->transcript.len ?: SIZE_MAX;
+}
+
 /* In the order of how much they explain. */
 struct failure_group *group_failures(const struct digest *digest, size_t *nr);
 void failure_groups_release(struct failure_group *groups, size_t nr);

@@ -70,6 +70,15 @@ bool reach_has(const struct reach *reach, size_t place)
 	return (digit <= '9' ? digit - '0' : digit - 'a' + 10) >> bit % 4 & 1;
 }
 
+size_t reach_count(const struct reach *reach)
+{
+	size_t nr = 0;
+
+	for (size_t bit = 4 * strlen(reach->digits); bit--;)
+		nr += reach_has(reach, reach->first + bit);
+	return nr;
+}
+
 static bool ends_with(const char *path, const char *tail)
 {
 	while (path && strcmp(path, tail) != 0)

@@ -20,6 +20,7 @@ const struct reach *reach_map(void);
 /* Where the map has the case of that name, or NOT_MEASURED. */
 size_t reach_place(const char *name);
 bool reach_has(const struct reach *reach, size_t place);
+size_t reach_count(const struct reach *reach);
 
 /*
  * Does @entry run @function, of a file whose path ends with @file? Either may be

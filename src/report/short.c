@@ -147,23 +147,28 @@ static void add_group(const struct report *report, struct strbuf *out,
 
 static void add_groups(const struct report *report, struct strbuf *out)
 {
+	const struct result *simplest = NULL;
 	struct word_list rest = {};
 	size_t nr;
 	struct failure_group *groups = group_failures(&digest, &nr);
 
 	for (size_t i = 0; i < nr; i++) {
-		if (i < GROUPS_SHOWN)
+		const struct result *first = &groups[i].cases[0]->worst;
+
+		if (i < GROUPS_SHOWN) {
 			add_group(report, out, &groups[i]);
+			if (!simplest || length_of(first) < length_of(simplest))
+				simplest = first;
+		}
 		for (size_t j = 0; i >= GROUPS_SHOWN && j < groups[i].nr; j++)
 			word_list_addf(&rest, "%s",
 				       groups[i].cases[j]->worst.entry->name);
 	}
 	if (rest.nr)
 		add_names(out, "Other new failures:", &rest);
-	if (nr) {
+	if (simplest) {
 		strbuf_addf(out, "For the evidence: ");
-		add_rerun(out, report->options->rerun, NULL,
-			  groups->cases[0]->worst.entry);
+		add_rerun(out, report->options->rerun, NULL, simplest->entry);
 		strbuf_addf(out, "\n\n");
 	}
 	word_list_release(&rest);
