@@ -78,7 +78,8 @@ static void add_facts(const struct stored_run *run, const struct result *result,
 	FILL(out, "<dl><dt>Claim<dd>$\n", result->entry->test->description);
 	add_rerun_fact(result->entry, out);
 	if (bug->summary)
-		FILL(out, "<dt>Known bug<dd>$ <code>$</code>\n<dt>Fix<dd>$\n",
+		FILL(out,
+		     "<dt>Known bug<dd>$ <code>$</code>\n<dt>Upstream fix<dd>$\n",
 		     bug->summary,
 		     bug->reproducer ?:
 			     bug->id ?:

@@ -121,7 +121,7 @@ bug_is_named() {
 		expect_match 'matches a known bug: Six sevens are not 43' $report
 		expect_match 'fixed by 00000000f1c5' $report
 		expect_match 'reproducer: sevens.c' $report
-		expect_count 1 'no fix is known' $report
+		expect_count 1 'no upstream fix is known' $report
 		expect_no_match 'ba9876543210' $report
 	done
 	expect_match 'It is &lt;back&gt;' xml

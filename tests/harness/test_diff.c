@@ -66,7 +66,7 @@ static void any_program_may_have_written_it(void **state UNUSED)
 		       "@@ -1 +1 @@ int one(void)\r\n-\ta;\r\n+\tb;\r\n",
 		       "x.c one");
 	expect_changes("Subject: A mail\n\n---\n x/y.c | 2 +-\n\n"
-		       "--- x/y.c\n+++ x/y.c\n@@ -1 +1 @@ int one(void)\n"
+		       "--- x/y.c\n+++ x/y.c \n@@ -1 +1 @@ int one(void)\n"
 		       "--- a;\n+++ a;\n"
 		       "--- a/z.c\n+++ /dev/null\n@@ -1 +0,0 @@\n-int z;\n"
 		       "-- \n2.39\n",

@@ -158,7 +158,7 @@ static void name_bug(struct result *result, const char *heading,
 		strbuf_addf(&result->notes, "fixed by %s\n", bug->fix);
 	/* An entry without a symptom may well name its fix in its reason. */
 	else if (xfail_is_specific(xfail))
-		strbuf_addf(&result->notes, "no fix is known\n");
+		strbuf_addf(&result->notes, "no upstream fix is known\n");
 	if (bug->reproducer)
 		strbuf_addf(&result->notes, "reproducer: %s\n",
 			    bug->reproducer);

@@ -111,6 +111,7 @@ static void start_file(struct parser *self, const char *new_path)
 static const char *take_line(char *line, unsigned int number, void *context)
 {
 	struct parser *self = context;
+	char *end;
 
 	if (self->old_left || self->new_left)
 		return take_hunk_line(self, line);
@@ -119,7 +120,10 @@ static const char *take_line(char *line, unsigned int number, void *context)
 		line += strspn(line, " ");
 	if (!strncmp(line, "@@ ", 3))
 		return start_hunk(self, line + 3);
-	line[strcspn(line, "\t")] = '\0';
+	end = line + strcspn(line, "\t");
+	while (end > line && end[-1] == ' ')
+		end--;
+	*end = '\0';
 	if (!strncmp(line, "--- ", 4)) {
 		free(self->old_path);
 		self->old_path = xstrdup(line + 4);
