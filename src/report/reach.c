@@ -113,5 +113,5 @@ bool entry_reaches(const struct entry *entry, const char *file,
 			    reach_has(reach, place))
 			return true;
 	}
-	return !function && suite_checks(entry->suite, file);
+	return !function && file && suite_checks(entry->suite, file);
 }

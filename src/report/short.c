@@ -42,7 +42,7 @@ static size_t count_lines(const struct strbuf *text)
 /* As much of the end of @text as takes no more than @room lines. */
 static void add_tail(struct strbuf *out, const struct strbuf *text, size_t room)
 {
-	char *copy = xstrdup(strbuf_str(text)), *line = copy;
+	char *copy = xstrdup(strbuf_str(text)), *line;
 	struct strbuf tail = {};
 
 	do {

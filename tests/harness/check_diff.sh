@@ -14,15 +14,15 @@ names() {
 }
 
 by_function() {
-	change kernel/events/core.c 'static int _perf_event_period(struct perf_event *event,' >patch
-	names --diff - <patch >chosen 2>err
+	change kernel/events/core.c 'static int _perf_event_period(struct perf_event *event,' >x.diff
+	names --diff - <x.diff >chosen 2>err
 	expect_match 'core.c: the cases that run _perf_event_period\(\)$' err
 	expect_match '^ioctl.period$' chosen
 	expect_no_match '^rename\.|^tool_' chosen
 	names function:_perf_event_period | diff chosen -
 	names function:events/core.c:_perf_event_period | diff chosen -
-	change tools/perf/builtin-kwork.c 'int cmd_kwork(int argc, const char **argv)' >>patch
-	names --diff patch >both
+	change tools/perf/builtin-kwork.c 'int cmd_kwork(int argc, const char **argv)' >>x.diff
+	names --diff x.diff >both
 	expect_equal "$(grep -cxFf chosen both)" "$(wc -l <chosen)"
 	expect_match '^tool_kwork.report$' both
 	expect_no_match '^tool_daemon' both
@@ -54,19 +54,19 @@ the_map_names_real_cases() {
 
 refusals() {
 	echo words >prose
-	change a.c '' | sed '$d' >cut
+	change a.c '' | sed '$d' >short
 	truncate -s 17M large
-	for row in 'prose:holds no unified diff' 'cut:cut:4: the diff ends' 'none:cannot read none' 'large:over 16 MiB'; do
+	for row in 'prose:holds no unified diff' 'short:short:4: the diff ends' 'none:cannot read none' 'large:over 16 MiB'; do
 		run "$RUNNER" --diff "${row%%:*}"
 		expect_status 129
 		expect_match "${row#*:}" err
 	done
 	run "$RUNNER" _perf_event_period
 	expect_match 'did you mean function:_perf_event_period' err
-	change kernel/events/core.c 'int _perf_event_period(void)' >patch
-	run "$RUNNER" --diff patch -s '*'
+	change kernel/events/core.c 'int _perf_event_period(void)' >x.diff
+	run "$RUNNER" --diff x.diff -s '*'
 	expect_status 4
-	run "$RUNNER" --diff patch --json patch
+	run "$RUNNER" --diff x.diff --json x.diff
 	expect_status 129
 }
 

@@ -57,7 +57,7 @@ installs_what_is_cited() {
 lab_tools_work() {
 	mkdir -p bin cache/perf-runner/cache/x86_64
 	: | tee image >cache/perf-runner/cache/x86_64/busybox
-	printf '#!/bin/sh\nfind "$TMPDIR" -name runner -o -name libc.so.6 >"%s/guest"\n' "$PWD" >bin/qemu-system-x86_64
+	printf '#!/bin/sh\ncd "%s" && find cache -name runner >guest\n' "$PWD" >bin/qemu-system-x86_64
 	chmod +x bin/*
 	[ "$(uname -m)" = x86_64 ] || skip "the default guest is of another architecture"
 	run env -u RUNNER -u CACHE XDG_CACHE_HOME="$PWD/cache" TMPDIR="$PWD/cache" PATH="$PWD/bin:$PATH" \

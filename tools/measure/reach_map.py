@@ -35,7 +35,8 @@ def write(name: str, reach: Reach, measured: set[str]) -> None:
 
 
 def map_kernel(coverage: Path) -> None:
-    rows = [json.loads(line) for path in coverage.glob("cases/*/results.json") for line in path.read_bytes().splitlines()]
+    rows = [json.loads(line) for path in coverage.glob("cases/*/results.json")
+            for line in path.read_bytes().splitlines()]
     reach = json.loads((coverage / "reach.json").read_bytes())
     write("kernel.txt", {file: {name: set(cases) for name, cases in functions.items()}
                          for file, functions in reach.items()},

@@ -429,6 +429,8 @@ static void test_wide_cpu(void)
 
 	for (int i = 0; i < HITS; i++)
 		bench->numbers[i] = CPU_OF(i) | (u64)(i / 2) << 32;
+	/* A control: neither half of this one is in the list. */
+	bench->numbers[HITS - 1] = INT32_MAX;
 	claim(bench, 3, case_printf("u64 & CPUS{%d,%d}", CPU_OF(0), CPU_OF(1)));
 	judge_claims(bench);
 }
