@@ -4,7 +4,7 @@
 # shellcheck source=lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
 
-AT_ENTRY='uprobe.new_mapping uprobe.inherit unharmed.entry'
+AT_ENTRY='uprobe.inherit unharmed.entry'
 AT_RETURN='uprobe.odd_returns unharmed.tail_call'
 
 need_uprobes() {

@@ -14,6 +14,7 @@ static void write_inputs(void)
 }
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): TOP is part of its rows. */
 EFFECTS(own, write_inputs(),
 	"$ " TOP " <quit @ --tid $$",
 	"--namespaces -vv => ^namespaces 1$ && =target_tid: ",
@@ -60,6 +61,7 @@ EFFECTS(machine, write_inputs(),
 	"--tid $$ => !process_exec",
 	"--uid=absent => failed && Invalid User",
 	"--cpu=0 -vv => ^sys_perf_event_open: pid -1 cpu 0 ")
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 /* clang-format on */
 
 static const struct test_case cases[] = {
