@@ -97,7 +97,7 @@ container_filter() {
 }
 
 old_mount_calls_only() {
-	machine 'tracefs is not mounted' "$SCRATCH/refuse" ENOSYS fsopen
+	machine 'tracefs is not mounted|a seccomp filter may' "$SCRATCH/refuse" ENOSYS fsopen
 }
 
 pid_namespace() {
@@ -269,7 +269,7 @@ container_view() {
 }
 
 lean_kernel() {
-	machine 'madvise|memfd_create|epoll_create1|flock|asynchronous I/O' "$SCRATCH/refuse" ENOSYS \
+	machine 'madvise|memfd_create|epoll_create1|flock|asynchronous I/O|seccomp|file in memory' "$SCRATCH/refuse" ENOSYS \
 		memfd_create,madvise,flock,epoll_create1,eventfd2,io_setup,io_destroy,rseq
 	expect_passed record.per_thread rename.exec hang.blocked
 }

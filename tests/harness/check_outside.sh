@@ -61,8 +61,8 @@ follow() {
 
 tutorial() {
 	follow writing-cases.md
-	expect_match '^4 Success, 0 Failed, 0 Skipped$|^3 Success, 0 Failed, 1 Skipped$' all
-	expect_match '^ok .* my_tool.stat kernel:count:half' all
+	expect_match '^4 Success, 0 Failed, 1 Skipped$|^3 Success, 0 Failed, 2 Skipped$' all
+	expect_match '^ok .* my_tool.stat stat:ignore:--delay' all
 	expect_match '^ok .* my_count.faults count:plus-one' all
 }
 

@@ -413,6 +413,8 @@ static void test_narrow(void)
 
 static void probe_opcodes(void)
 {
+	if (geteuid() && prctl(PR_GET_DUMPABLE, 0, 0, 0, 0) != 1)
+		skip("no permission to share a file through /proc");
 	if (!HAS_OPCODES)
 		skip("the table of instructions is for x86-64");
 }

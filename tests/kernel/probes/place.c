@@ -24,7 +24,10 @@ struct perf_event_attr attr_at(struct file_place place)
 const char *private_file(const void *data, size_t size)
 {
 	const int fd = defer_close(MUST_SYS(memory_file("probed")));
+	char pid[16] = "";
 
 	MUST(write_all(fd, data, size));
-	return case_printf("/proc/%d/fd/%d", getpid(), fd);
+	/* /proc may be that of an outer PID namespace. */
+	MUST_SYS(readlink("/proc/self", pid, sizeof(pid) - 1));
+	return case_printf("/proc/%s/fd/%d", pid, fd);
 }

@@ -17,6 +17,7 @@
 #include "case/core.h"
 #include "kernel/probes/place.h"
 #include "kernel/probes/probed_file.h"
+#include "kernel/sideband/new_code.h"
 #include "subject/bpf/skeleton.h"
 #include "subject/environment.h"
 #include "subject/paging.h"
@@ -393,7 +394,7 @@ static const struct test_case cases[] = {
 	     .faults = "alter:sample.callchain", .features = "callchain"),
 	CASE(4, new_mapping, "A uprobe fires in a later mapping of its file",
 	     NEEDS(&need_uprobes, &need_proc, &need_dynamic_events,
-		   &need_cpu_wide),
+		   &need_cpu_wide, &need_new_code),
 	     .faults = "count:double"),
 	CASE(5, arguments,
 	     "A uprobe defined in tracefs fetches a number and a string",

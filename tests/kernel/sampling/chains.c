@@ -215,7 +215,8 @@ static void test_dump_limits(void)
 static const struct test_case cases[] = {
 	CASE(1, whole,
 	     "A sample has each frame and register, wherever it is taken",
-	     NEEDS(&need_rig, &need_dynamic_events, &need_no_lockdown),
+	     NEEDS(&need_rig, &need_proc, &need_dynamic_events,
+		   &need_no_lockdown),
 	     ACROSS(&site), RIG_PROBES,
 	     .faults = "alter:sample.callchain alter:sample.regs_user"),
 	CASE(2, ends, "A call chain ends at a bad frame, or at its depth",

@@ -8,6 +8,7 @@
 
 #include "case/core.h"
 #include "kernel/sideband/bpf_stub.h"
+#include "kernel/sideband/new_code.h"
 #include "kernel/sideband/namespaces.h"
 #include "subject/cgroup.h"
 #include "subject/features.h"
@@ -436,7 +437,7 @@ static void probe_new_code(void)
 	MUST(err);
 }
 
-static const struct need need_new_code = {
+const struct need need_new_code = {
 	.name = "new_code",
 	.summary = "making a page of data executable",
 	.remedy =
