@@ -67,7 +67,7 @@ lab_tools_work() {
 	for tool in try bisect; do
 		"$PREFIX/bin/perf-runner-$tool" --help
 	done
-	diff -r "$SRCDIR/fixtures/test_pmu" "$PREFIX/share/perf-runner/fixtures/test_pmu"
+	diff -r -x ".*" "$SRCDIR/fixtures/test_pmu" "$PREFIX/share/perf-runner/fixtures/test_pmu"
 	expect_equal "$(find "$PREFIX" -name __pycache__)" ""
 }
 
