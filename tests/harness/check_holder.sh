@@ -40,6 +40,7 @@ start() {
 	# shellcheck disable=SC2086
 	"$RUNNER" -vv -S -r 100000 $AT_ENTRY 2>err &
 	pid=$!
+	trap 'kill "$pid" 2>/dev/null || :' EXIT
 	wait_until grep -q 'The uprobe is .*/shared' err
 	! probes_are_gone || fail "the uprobe is not in tracefs"
 }
