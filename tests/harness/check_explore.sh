@@ -83,8 +83,9 @@ finds() {
 }
 
 # first_finding ARGUMENT...: ends with the number of its sequence.
+# With this seed it is a third step, which no known bug or timing can forestall.
 first_finding() {
-	broken errno:ENOSPC "$RUNNER" --explore 60 --seed 4 --jobs 1 --known --fail-fast --json json "$@"
+	broken errno:ENOSPC "$RUNNER" --explore 60 --seed 86 --jobs 1 --known --fail-fast --json json "$@"
 	failures .notes | sed -n 's/.*first in sequence //p' | head -n 1
 }
 

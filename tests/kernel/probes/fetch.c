@@ -458,7 +458,7 @@ static const char *const misfits[] = {
 };
 /* clang-format on */
 
-DIMENSION(in_kernel, CHOICE(false, &need_uprobes), CHOICE(true, &need_kprobes));
+DIMENSION(in_kernel, CHOICE(true, &need_kprobes), CHOICE(false, &need_uprobes));
 
 static void expect_refused(const struct dynamic_probe *probe,
 			   const char *definition)
