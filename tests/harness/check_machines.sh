@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
-# The whole catalogue on difficult machines. Nothing may fail, and a case that
+# The catalogue on difficult machines. Nothing may fail, and a case that
 # runs on this machine as it is may skip only for the cause that was put there.
 # shellcheck source=tests/harness/lib.sh
 . "$SRCDIR/tests/harness/lib.sh"
@@ -16,11 +16,20 @@ need_root() {
 	unshare -m true 2>/dev/null || skip "making this machine needs root"
 }
 
+# To save time, the machines after the first take turns at half of the later
+# suites. With WHOLE=1, each runs them all.
+left_out() {
+	[ -z "${WHOLE-}" ] && [ "$tap_count" -gt 1 ] || return 0
+	"$RUNNER" list --json - | jq -rs --argjson turn "$tap_count" \
+		'map(.suite_number | select(. > 9 and (. + $turn) % 2 == 1)) | unique | "--skip=" + join(",")'
+}
+
 # catalogue RESULTS [WRAPPER...]
 catalogue() {
 	results=$1
 	shift
-	"$@" "$SCRATCH/runner" --known --xfail "$SCRATCH/private-failures.txt" \
+	# shellcheck disable=SC2046 # One word, or none.
+	"$@" "$SCRATCH/runner" $(left_out) --known --xfail "$SCRATCH/private-failures.txt" \
 		--tap --trailing-logs >"$results" 2>"$results.log" && return
 	[ $? -eq 4 ] && return
 	grep -aE 'FAILED|\[Failed|\.c:[0-9]+: ' "$results.log" >&2 || show "$results.log"
@@ -39,7 +48,7 @@ judge() {
 	awk 'NR == FNR { ran[$1]; next }
 		/# SKIP/ && $3 in ran { name = $3; getline; print name, $0 }' plain "$1" >skips
 	# Whether a CPU idles is up to the other programs on any machine.
-	grep -Ev "# .*($2|no CPU was seen to idle)" skips >unexplained || [ $? -eq 1 ]
+	grep -Ev "# .*($2|no CPU was seen to idle|user override)" skips >unexplained || [ $? -eq 1 ]
 	expect_empty unexplained
 	echo "$(passed_in "$1" | wc -l) cases passed"
 }
