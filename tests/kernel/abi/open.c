@@ -111,6 +111,7 @@ static void test_cgroup(void)
 	EXPECT_EQ(count_of(event), PAGES);
 
 	EXPECT_ERRNO(open_raw(&attr, cgroup->fd, ANY_CPU, -1, flag), EINVAL);
+	EXPECT_ERRNO(open_raw(&attr, -1, cpu, -1, flag), EINVAL);
 	EXPECT_ERRNO(open_raw(&attr, NO_SUCH, cpu, -1, flag), EBADF);
 	EXPECT_ERRNO(open_raw(&attr, inside->gate, cpu, -1, flag), EBADF);
 }
@@ -195,6 +196,13 @@ static void test_bad_sizes(void)
 						  __VA_ARGS__ },               \
 		       target)
 
+static int open_with_branches(u64 filter)
+{
+	return OPEN_WITH(.sample_type = PERF_SAMPLE_BRANCH_STACK,
+			 .branch_sample_type = PERF_SAMPLE_BRANCH_USER |
+					       filter);
+}
+
 static void test_invalid_attr(void)
 {
 	EXPECT_OK(OPEN_WITH(.sample_period = 1));
@@ -203,6 +211,12 @@ static void test_invalid_attr(void)
 	EXPECT_ERRNO(OPEN_WITH(.sample_type = BIT_ULL(62)), EINVAL);
 	EXPECT_ERRNO(OPEN_WITH(.read_format = BIT_ULL(62)), EINVAL);
 	EXPECT_ERRNO(OPEN_WITH(.__reserved_2 = 1), EINVAL);
+	EXPECT_ERRNO(OPEN_WITH(.__reserved_1 = 1 << 16), EINVAL);
+	EXPECT_ERRNO(open_with_branches(0), EINVAL);
+	EXPECT_ERRNO(open_with_branches(PERF_SAMPLE_BRANCH_ANY | BIT_ULL(62)),
+		     EINVAL);
+	EXPECT_ERRNO(OPEN_WITH(.inherit = 1, .sample_type = PERF_SAMPLE_READ),
+		     EINVAL);
 	EXPECT_ERRNO(OPEN_WITH(.inherit_thread = 1), EINVAL);
 	EXPECT_ERRNO(OPEN_WITH(.enable_on_exec = 1, .remove_on_exec = 1),
 		     EINVAL);
@@ -211,6 +225,7 @@ static void test_invalid_attr(void)
 		     EINVAL);
 	EXPECT_ERRNO(OPEN_WITH(.sample_type = PERF_SAMPLE_WEIGHT_TYPE), EINVAL);
 	EXPECT_ERRNO(OPEN_WITH(.sample_type = PERF_SAMPLE_REGS_USER), EINVAL);
+	EXPECT_ERRNO(OPEN_WITH(.sample_type = PERF_SAMPLE_REGS_INTR), EINVAL);
 	EXPECT_ERRNO(OPEN_WITH(.sample_type = PERF_SAMPLE_STACK_USER,
 			       .sample_stack_user = sizeof(u64) + 1),
 		     EINVAL);
@@ -273,11 +288,8 @@ static void test_unsupported(void)
 	EXPECT_LT(try_open_event(&attr, on_task(0)), 0);
 	attr.type = NO_SUCH;
 	EXPECT_ERRNO(try_open_event(&attr, on_task(0)), ENOENT);
-	EXPECT_ERRNO(OPEN_WITH(.sample_period = 1,
-			       .sample_type = PERF_SAMPLE_BRANCH_STACK,
-			       .branch_sample_type = PERF_SAMPLE_BRANCH_ANY |
-						     PERF_SAMPLE_BRANCH_USER),
-		     EOPNOTSUPP);
+	EXPECT_ERRNO(open_with_branches(PERF_SAMPLE_BRANCH_ANY), EOPNOTSUPP);
+	EXPECT_ERRNO(OPEN_WITH(.aux_output = 1), EOPNOTSUPP);
 	if (ARCH_REG_VECTOR_MASK)
 		EXPECT_ERRNO(OPEN_WITH(.sample_type = PERF_SAMPLE_REGS_USER,
 				       .sample_regs_user =

@@ -173,6 +173,26 @@ static void test_kernel(void)
 	branches.branch_sample_type = PERF_SAMPLE_BRANCH_ANY |
 				      PERF_SAMPLE_BRANCH_KERNEL;
 	EXPECT_ERRNO(opens(user, branches, on_task(0)), error ?: EOPNOTSUPP);
+	/* With no mode named, it takes those that the event does not exclude. */
+	branches.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
+	branches.exclude_hv = 0;
+	EXPECT_ERRNO(opens(user, branches, on_task(0)), error ?: EOPNOTSUPP);
+}
+
+DIMENSION(by_chain, CHOICE(false), CHOICE(true));
+
+/* Either would give an event for user mode the addresses of the kernel. */
+static void test_addresses(void)
+{
+	struct perf_event_attr attr = sideband_attr();
+	struct workload *user = ordinary_user();
+
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	attr.exclude_callchain_kernel = 1;
+	EXPECT_ERRNO(opens(user, attr, on_task(0)), error_above(USER_EVENTS));
+	attr.exclude_callchain_kernel = attr.text_poke = !setting_of(&by_chain);
+	XFAIL("user-addresses", EXPECT_ERRNO(opens(user, attr, on_task(0)),
+					     error_above(KERNEL_EVENTS)));
 }
 
 static void test_cpu_wide(void)
@@ -435,6 +455,11 @@ static const struct test_case cases[] = {
 	CASE(12, probes, "A user may never make a kprobe or uprobe",
 	     NEEDS(&need_sysctls, &need_uprobes), ACROSS(&in_kernel),
 	     .faults = "permission:invert", .features = "kprobe uprobe"),
+	CASE(13, addresses,
+	     "A user may ask for kernel chains or patches up to paranoid 1",
+	     NEEDS(&need_sysctls), ACROSS(&by_chain),
+	     .faults = "permission:invert",
+	     .features = "callchain sideband sysctl"),
 };
 
 SUITE(26, permission, "Refuse events to users who lack the privilege", cases,

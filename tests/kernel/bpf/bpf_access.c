@@ -100,10 +100,11 @@ static struct probe_gate_bpf *load_gates(void)
 	return bpf;
 }
 
+/* 6.10 runs it again at an overflow, with another context, so it reads none. */
 static void test_tracepoint(void)
 {
-	const struct perf_event_attr attr =
-		tracepoint_id_attr(tracepoint(RENAME_TRACEPOINT)->id);
+	const struct perf_event_attr attr = sampling(
+		tracepoint_id_attr(tracepoint(RENAME_TRACEPOINT)->id), 1);
 	struct workload *task = workload_new();
 	const struct event *event = open_event(&attr, on_task(task->tid));
 	struct probe_gate_bpf *bpf = load_gates();

@@ -8,9 +8,11 @@
 #include "kernel/sampling/rig.h"
 #include "subject/bpf/ids.h"
 #include "subject/bpf/watch.h"
+#include "subject/environment.h"
 #include "subject/features.h"
 #include "subject/image.h"
 #include "subject/samples.h"
+#include "subject/trace/hits.h"
 #include "util/file.h"
 
 #include "caller.skel.h"
@@ -500,6 +502,70 @@ static void test_links(void)
 	}
 }
 
+static void test_function_ip(void)
+{
+	struct perf_event_attr attr = site_attr(KPROBE);
+
+	open_caller(KPROBE, BPF_FUNC_get_attach_cookie);
+	load_caller(true);
+	call(0, 0);
+	EXPECT_EQ(seen->context[0], kernel_address_of(kinds[KPROBE].name));
+	close_event(caller.event);
+
+	/* The first instruction that is surely past the entry and its ENDBR. */
+	attr.probe_offset = 5;
+	while (attr.probe_offset < 32 && try_open_event(&attr, on_task(0)))
+		attr.probe_offset++;
+	MUST(try_set_bpf(open_event(&attr, on_task(0)), caller.program));
+	call(0, 0);
+	EXPECT_EQ(seen->context[0], 0);
+}
+
+/* A program that copies a word of struct pt_regs, in place or to its stack; or -errno. */
+static int load_access(short word, bool writes, u32 flags)
+{
+	LIBBPF_OPTS(bpf_prog_load_opts, opts, .prog_flags = flags);
+	const struct bpf_insn code[] = {
+		{ BPF_LDX | BPF_MEM | BPF_DW, 2, 1, word * 8, 0 },
+		{ BPF_STX | BPF_MEM | BPF_DW, writes ? 1 : BPF_REG_10, 2,
+		  writes ? word * 8 : -8, 0 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = 1 },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	const int fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", code,
+				     ARRAY_SIZE(code), &opts);
+
+	return fd < 0 ? fd : defer_close(fd);
+}
+
+static void test_guarded(void)
+{
+	const short words[] = { 15, 17, 18, 20 }; /* orig_ax, cs, flags, ss */
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		EXPECT_GE(load_access(words[i], false, 0), 0);
+		EXPECT_ERRNO(load_access(words[i], true, 0), EACCES);
+	}
+}
+
+/* A kernel that has no programs of these kinds refuses to load them. */
+static void test_not_in_kernel(void)
+{
+	const struct perf_event_attr attr = site_attr(KPROBE);
+	const struct event *event = open_event(&attr, on_task(0));
+	const int programs[] = { load_access(0, true, 0),
+				 load_access(0, false, BPF_F_SLEEPABLE) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(programs); i++) {
+		if (programs[i] >= 0 || abi_reaches(ABI_6_19))
+			EXPECT_ERRNO(try_ioctl(event, PERF_EVENT_IOC_SET_BPF,
+					       MUST(programs[i])),
+				     EINVAL);
+	}
+	EXPECT_OK(try_ioctl(event, PERF_EVENT_IOC_SET_BPF,
+			    MUST(load_access(0, false, 0))));
+}
+
 static void probe_link_info(void)
 {
 	if (!has_feature(FEATURE_INHERITED_READ))
@@ -537,6 +603,17 @@ static const struct test_case cases[] = {
 	CASE(7, links, "A program, its link and a query agree on where it is",
 	     NEEDS_CALLER(&need_dynamic_events, &need_link_info),
 	     ACROSS(&linked), RIG_PROBES, .faults = "helper:get_attach_cookie"),
+	CASE(8, function_ip,
+	     "A kprobe's program gets its function's address only at the entry",
+	     NEEDS_CALLER(&need_kprobes, &need_kallsyms, &need_link_info),
+	     .faults = "helper:get_func_ip", .features = "kprobe"),
+	CASE(9, guarded,
+	     "A probe's program may not write flags, segments or the call number",
+	     NEEDS(&need_bpf, &need_rig), .faults = "errno:EACCES"),
+	CASE(10, not_in_kernel,
+	     "A kprobe takes no program that sleeps or writes registers",
+	     NEEDS(&need_bpf, &need_rig, &need_kprobes),
+	     .faults = "ioctl:SET_BPF", .features = "kprobe"),
 };
 
 SUITE(80, bpf_calls, "Call the helpers and queries of BPF", cases,

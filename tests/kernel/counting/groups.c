@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Event groups stay correct as members are added, closed and inherited. */
 #include <sched.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "case/core.h"
+#include "case/pacing.h"
 #include "case/rings.h"
 #include "subject/environment.h"
 #include "subject/features.h"
@@ -14,7 +14,7 @@
 
 #define HITS 4
 #define MEMBERS 3
-#define CHANCES 16
+#define CHANCES 48 /* a kernel may also never swap */
 /* The kernel's limit on a read. It has three words, and three for each member. */
 #define READ_LIMIT (16 << 10)
 #define LARGEST_FORMAT \
@@ -113,38 +113,52 @@ static void test_late_member(void)
 	EXPECT_EQ(hits_counted(late, SOURCE_FAULTS, scene.task, HITS), HITS);
 }
 
-static long leave_child_running(long unused UNUSED)
+static long keep_yielding(long unused UNUSED)
 {
-	const pid_t child = fork();
-
-	if (child)
-		return sys_result(child);
-	for (;;)
+	ANNOUNCE_LOOP();
+	while (!shared->stop)
 		sched_yield();
+	return 0;
 }
 
-/* A stranger that comes between the parent and its child prevents their swap. */
+/* A stranger can come between the two, so they go on until the parent has the copy. */
 static void test_swapped_leader(void)
 {
-	struct perf_event_attr attr = source_attr(SOURCE_FAULTS);
-	const int cpu = stage_elsewhere(WATCH_TASK).cpu;
+	const struct scene scene = stage_elsewhere(WATCH_TASK_ON_CPU);
+	struct perf_event_attr attr = touch_sampler_attr();
+	struct capture *capture = capture_new();
+	struct target group = scene.target;
+	struct workload *child;
 
 	attr.inherit = 1;
+	attr.sample_type |= PERF_SAMPLE_STREAM_ID;
+	group.leader = capture_add(capture, &attr, scene.target);
+	attr = source_attr(SOURCE_FAULTS);
+	attr.inherit = 1;
+	ASSERT_OK(try_open_event(&attr, group));
+	child = workload_fork(scene.task);
+	workload_warm_up(scene.task, keep_yielding);
+	workload_warm_up(child, keep_yielding);
 	for (int i = 0; i < CHANCES; i++) {
-		const struct scene scene = stage_on(WATCH_TASK, cpu);
-		const struct event *leader = open_event(&attr, scene.target);
-		const struct event *early =
-			open_event(&attr, in_group(scene.target, leader));
+		struct records own;
 
-		ASSERT_EQ(hits_counted(early, SOURCE_FAULTS, scene.task, HITS),
-			  HITS);
-		MUST(workload_do(scene.task, leave_child_running, 0));
+		/* First in and first out, for an odd number of switches. */
+		workload_enter_loop(scene.task, keep_yielding);
+		workload_enter_loop(child, keep_yielding);
+		workload_stop(scene.task);
 		workload_await_blocked(scene.task);
-		XFAIL("swapped-leader",
-		      ASSERT_OK(try_open_event(&attr, in_group(scene.target,
-							       leader))));
-		kill(-scene.task->pid, SIGKILL);
+		workload_stop(child);
+		workload_await_blocked(child);
+		touch(scene.task, 1);
+		own = records_of_thread(capture_samples(capture),
+					scene.task->tid);
+		ASSERT_GT(own.nr, i);
+		if (own.at[own.nr - 1]->stream_id != id_of(group.leader))
+			break;
 	}
+	workload_await_blocked(scene.task);
+	workload_enter_loop(child, keep_yielding);
+	XFAIL("swapped-leader", ASSERT_OK(try_open_event(&attr, group)));
 }
 
 static void test_lost(void)
@@ -319,6 +333,25 @@ static void test_unlike_child(void)
 	EXPECT_EQ(reading_of(leader).nr, 2);
 }
 
+/* Never the leader: a kernel that leaves it in its group then corrupts a list. */
+static void test_removed_member(void)
+{
+	struct workload *task = workload_new();
+	struct perf_event_attr attr = source_attr(SOURCE_FAULTS);
+	struct target group = on_task(task->tid), orphan;
+
+	attr.read_format = PERF_FORMAT_GROUP;
+	group.leader = open_event(&attr, group);
+	attr.remove_on_exec = 1;
+	orphan = in_group(group, open_event(&attr, group));
+	EXPECT_EQ(reading_of(group.leader).nr, 2);
+	workload_exec(task);
+	EXPECT_EQ(reading_of(group.leader).nr, 1);
+	EXPECT_OK(try_open_event(&attr, group));
+	XFAIL("exited-leader",
+	      EXPECT_ERRNO(try_open_event(&attr, orphan), ENODEV));
+}
+
 static const struct test_case cases[] = {
 	CASE(1, closing,
 	     "Whichever member is closed, the others go on counting",
@@ -361,6 +394,10 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_events), .fixed_by = "32671e3799ca",
 	     .fixed_in = "6.6", .faults = "errno:ECHILD attr:inherit",
 	     .features = "counting inherit"),
+	CASE(10, removed_member,
+	     "A member that an exec removes leaves its group, and leads none",
+	     NEEDS(&need_proc, &need_remove_on_exec),
+	     .faults = "attr:remove_on_exec", .features = "counting exec"),
 };
 
 SUITE(46, groups, "Change the members of an active event group", cases,

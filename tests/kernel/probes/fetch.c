@@ -449,7 +449,12 @@ static const char *const malformed[] = {
 	" \\1:u7", " \\1:", " $comm:u8", " $comm:string[2]", " $stack:string",
 	" \\1:u8[2]", " @8:u8[0]", " @8:u8[65]", " @8:u8[2", " @8:u8[2]x", " @8:u8[x]",
 	" @8:b0@0/8", " @8:b8@1/8", " @8:b1@0/7", " @8:b1@/8", " @8:b1/8", " @8:b1@0",
-	" a23456789012345678901234567890123=\\1",
+	" a23456789012345678901234567890123=\\1", " \\1:symstr[2]", " $comm:symstr",
+	" no_such_argument", " file->no_such_field", " file.f_flags", " file-f_flags",
+	" count->f_flags", " count:string", " $argx", " $arg* $arg*",
+	" $currentx", " (inode", " (inode)file", " (inode)(file", " (inode)(file)",
+	" (no_such_type)file->f_flags", " (inode,nothing)file->i_size",
+	" this_cpu_read(", " this_cpu_nothing(@8)", "+20 $arg1", "+20 $arg*", "+20 count",
 	" +0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(+0(\\1)))))))))))))))",
 };
 static const char *const misfits[] = {
@@ -468,6 +473,19 @@ static void expect_refused(const struct dynamic_probe *probe,
 	EXPECT_ERRNO(tracepoint_id(probe->name), ENOENT);
 }
 
+static void expect_bad_names(const char *name, const char *place)
+{
+	const char *const names[] = { strchr(name, '/'),
+				      case_printf("1%s", name),
+				      case_printf("%s+", name),
+				      case_printf("%s%064d", name, 0) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		EXPECT_ERRNO(write_dynamic_events(
+				     case_printf("p:%s %s\n", names[i], place)),
+			     EINVAL);
+}
+
 static void test_definitions(void)
 {
 	const char *place =
@@ -484,6 +502,7 @@ static void test_definitions(void)
 		expect_refused(&probe,
 			       case_printf("%s%s", place, malformed[i]));
 	expect_refused(&probe, case_printf("%s \\%0255d", place, 1));
+	expect_bad_names(probe.name, place);
 
 	/* Another point must differ, but have the same kind and fields. */
 	ASSERT_OK(

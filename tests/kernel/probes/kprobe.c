@@ -135,6 +135,10 @@ static int functions_named(const char *name)
 /* Defining does not arm a probe, so this is safe on a kernel that fails it. */
 static void test_refused(void)
 {
+	/* Only a return probe has instances, from 1 to 4096. */
+	const char *const kinds[] = { "p1", "r0", "r4097", "r1x" };
+	const struct perf_event_attr long_name =
+		kprobe_attr(case_printf("%0999d", 0));
 	struct dynamic_probe probe;
 
 	EXPECT_OK(define_probe(&probe, 'p', "blocking_notifier_call_chain"));
@@ -146,7 +150,15 @@ static void test_refused(void)
 		EXPECT_LT(define_probe(&probe, 'p', "type_show"), 0);
 	/* ENOENT or EINVAL, by version. */
 	EXPECT_LT(define_probe(&probe, 'p', unique_name()), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		EXPECT_ERRNO(
+			write_dynamic_events(case_printf("%s:%s %s\n", kinds[i],
+							 probe.name, UMASK)),
+			EINVAL);
+	EXPECT_ERRNO(append_probe(&probe, 'r', UMASK "+20"), EINVAL);
+	EXPECT_ERRNO(append_probe(&probe, 'p', UMASK " $stack9999"), EINVAL);
 	EXPECT(!is_listed(&probe));
+	EXPECT_ERRNO(try_open_event(&long_name, on_task(0)), E2BIG);
 }
 
 static const struct tracepoint *add_probe(struct capture *capture,
@@ -235,6 +247,25 @@ static void test_points(void)
 	}
 }
 
+static void test_busy_points(void)
+{
+	const char *const second = SYSCALL_FUNCTION("openat");
+	struct workload *task = workload_new();
+	struct perf_event_attr attr;
+	struct dynamic_probe probe;
+	const struct event *event;
+
+	ASSERT_OK(define_probe(&probe, 'p', UMASK));
+	attr = tracepoint_id_attr(MUST(tracepoint_id(probe.name)));
+	event = open_event(&attr, on_task(task->tid));
+	ASSERT_OK(append_probe(&probe, 'p', second));
+	workload_do(task, open_missing, 1);
+	workload_do(task, call_umask, CALLS);
+	EXPECT_EQ(count_of(event), 1 + CALLS);
+	XFAIL("busy-point",
+	      EXPECT_ERRNO(append_probe(&probe, '-', second), EBUSY));
+}
+
 DIMENSION(named, CHOICE(false), CHOICE(true, &need_dynamic_events));
 
 /* The probe is our own, so no one else loses the hits that BPF drops. */
@@ -301,6 +332,10 @@ static const struct test_case cases[] = {
 	     .features = "bpf"),
 	CASE(9, points,
 	     "One event has points in two functions and on each instruction",
+	     NEEDS(&need_native, &need_kprobes, &need_dynamic_events),
+	     .faults = "count:plus-one"),
+	CASE(10, busy_points,
+	     "An open event gains a point, and cannot lose one",
 	     NEEDS(&need_native, &need_kprobes, &need_dynamic_events),
 	     .faults = "count:plus-one"),
 };

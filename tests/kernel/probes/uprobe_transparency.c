@@ -12,12 +12,14 @@
 
 #include "case/core.h"
 #include "kernel/probes/place.h"
+#include "kernel/sampling/rig.h"
 #include "subject/trace/hits.h"
 #include "subject/trace/probe.h"
 
 #define CALLS 3
 #define VALUE 42
 #define DEPTH 5
+#define SLOT_SIZE 128
 
 /* The compiler would put other instructions first. */
 __asm__(".pushsection .text\n"
@@ -427,6 +429,29 @@ static void test_left_pending(void)
 	EXPECT_EQ(workload_wait(task), DEPTH);
 }
 
+/* It returns to the start of the page for stepping. One thread uses two slots. */
+FRAME static long bytes_past_slots(long unused UNUSED)
+{
+	const u8 *page = __builtin_return_address(0);
+	long nr = 0;
+
+	if ((uintptr_t)page % getpagesize())
+		return -EFAULT;
+	for (int i = 2 * SLOT_SIZE; i < getpagesize(); i++)
+		nr += !!page[i];
+	return nr;
+}
+
+static void test_clean_page(void)
+{
+	const struct perf_event_attr attr = row_uprobe_attr();
+	struct workload *task = workload_new();
+	const struct event *event = open_event(&attr, on_task(task->tid));
+
+	EXPECT_EQ(workload_do(task, bytes_past_slots, 0), 0);
+	EXPECT_EQ(count_of(event), 1);
+}
+
 #define SHARED_UPROBES(kind, ...)                               \
 	NEEDS(&need_uprobes, &need_proc, &need_dynamic_events), \
 		UPROBES(kind, __VA_ARGS__)
@@ -452,6 +477,11 @@ static const struct test_case cases[] = {
 	CASE(6, left_pending,
 	     "A function returns after its uretprobe has been closed",
 	     SHARED_UPROBES(UPROBE_RETURN, nest), .faults = "count:plus-one"),
+	CASE(7, clean_page,
+	     "The page that a uprobe adds to a task has no old data",
+	     NEEDS(&need_rig, &need_uprobes, &need_proc, &need_dynamic_events),
+	     UPROBES(UPROBE_RETURN, bytes_past_slots),
+	     .faults = "count:plus-one"),
 };
 
 SUITE(52, unharmed, "Preserve the behaviour of a probed program", cases,

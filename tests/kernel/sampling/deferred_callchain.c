@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* User call chains that the kernel takes later, on the way back to user mode. */
+#include "case/tasks.h"
 #include "kernel/sampling/rig.h"
+#include "subject/environment.h"
 #include "subject/features.h"
 #include "subject/paging.h"
 
@@ -26,20 +28,21 @@ static struct perf_event_attr with_bits(struct perf_event_attr attr, u64 bits)
 	return all.attr;
 }
 
-DIMENSION(own_output, CHOICE(true), CHOICE(false));
-
-static void test_chains(void)
+/* The chains go to the sampler if @own has the bit, and else to a tracker. */
+static void check_chains(u64 own, bool tracks_cpu)
 {
-	const u64 own = setting_of(&own_output) ? DEFER_OUTPUT : 0;
 	const struct perf_event_attr tracker =
 		with_bits(sideband_attr(), DEFER_OUTPUT ^ own);
 	struct perf_event_attr lazy = with_bits(
 		sampling(site_attr(KERNEL_FAULT), 1), DEFER_CALLCHAIN | own);
 	const struct rig *rig = rig_new(KERNEL_FAULT);
-	struct capture *later, *other = capture_task(&tracker, rig->task);
+	struct capture *later, *other = capture_new();
 	struct records samples, chains;
 	u64 last_cookie = 0;
 
+	capture_add(other, &tracker,
+		    tracks_cpu ? on_cpu(stay_on_this_cpu()) :
+				 on_task(rig->task->tid));
 	lazy.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	later = capture_task(&lazy, rig->task);
 	for (size_t i = 0; i < PAGES; i++)
@@ -48,7 +51,7 @@ static void test_chains(void)
 	chains = records_of_type(capture_records(own ? later : other),
 				 RECORD_CALLCHAIN_DEFERRED);
 	ASSERT_EQ(samples.nr, PAGES);
-	ASSERT_EQ(chains.nr, PAGES);
+	XFAIL("deferred-cpu", ASSERT_EQ(chains.nr, PAGES));
 	EXPECT_EQ(capture_records(later).nr + capture_records(other).nr,
 		  2 * PAGES);
 
@@ -68,6 +71,19 @@ static void test_chains(void)
 			EXPECT_EQ(chain->ips[1 + j], rig->frames[j].caller);
 		last_cookie = chain->cookie;
 	}
+}
+
+DIMENSION(own_output, CHOICE(true), CHOICE(false));
+
+static void test_chains(void)
+{
+	check_chains(setting_of(&own_output) ? DEFER_OUTPUT : 0, false);
+}
+
+static void test_cpu_wide(void)
+{
+	check_chains(0, false);
+	check_chains(0, true);
 }
 
 static void probe_deferred_chains(void)
@@ -94,6 +110,9 @@ static const struct test_case cases[] = {
 	     "A deferred chain has its sample's cookie, and the same frames",
 	     NEEDS(&need_deferred_chains, &need_rig), ACROSS(&own_output),
 	     .faults = "alter:sample.callchain attr:exclude_callchain_user=1"),
+	CASE(2, cpu_wide, "An event on a CPU may ask for deferred chains alone",
+	     NEEDS(&need_deferred_chains, &need_rig, &need_cpu_wide),
+	     .faults = "alter:sample.callchain"),
 };
 
 SUITE(44, deferred, "Defer user call chains", cases,

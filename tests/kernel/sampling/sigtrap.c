@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Events that send SIGTRAP to the thread in which they overflow. */
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "case/core.h"
@@ -7,6 +8,7 @@
 #include "subject/features.h"
 #include "subject/paging.h"
 #include "subject/scene.h"
+#include "subject/trace/hits.h"
 #include "workloads/catcher.h"
 #include "workloads/watched.h"
 
@@ -120,6 +122,32 @@ static void test_exec(void)
 	EXPECT_EQ(shared_of(task, caught).signals, 0);
 }
 
+static long trap_is_pending(long unused UNUSED)
+{
+	sigset_t pending;
+
+	return sigpending(&pending) ?: sigismember(&pending, SIGTRAP);
+}
+
+/* The signal is sent on the way out of a call, when the event has been removed. */
+static void test_inside_exec(void)
+{
+	struct perf_event_attr attr = trapping(
+		tracepoint_id_attr(tracepoint(ENTER_TRACEPOINT)->id), DATA);
+	struct workload *task = workload_new();
+	const struct event *event;
+
+	attr.disabled = 1;
+	event = open_event(&attr, on_task(task->tid));
+	MUST(try_set_filter(event, case_printf("id == %d", SYS_execve)));
+	MUST(workload_do(task, block_signal, SIGTRAP));
+	enable_event(event);
+	workload_exec(task);
+	EXPECT_EQ(count_of(event), 1);
+	XFAIL("sigtrap-after-exec",
+	      EXPECT_EQ(workload_do(task, trap_is_pending, 0), 0));
+}
+
 static void test_invalid(void)
 {
 	struct perf_event_attr attr =
@@ -152,6 +180,11 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_perf_events, &need_sigtrap_bit),
 	     .faults = "attr:sigtrap attr:remove_on_exec=1",
 	     .features = "attr exec"),
+	CASE(7, inside_exec,
+	     "An overflow inside an exec sends the new program no SIGTRAP",
+	     NEEDS(&need_sigtrap, &need_proc, &need_tracepoints),
+	     .tracepoints = ENTER_TRACEPOINT, .faults = "count:zero",
+	     .features = "exec tracepoint"),
 };
 
 SUITE(25, sigtrap, "Send SIGTRAP on overflow", cases,

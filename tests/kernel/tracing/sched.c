@@ -6,11 +6,15 @@
 #include <unistd.h>
 
 #include "case/core.h"
+#include "case/tasks.h"
 #include "observe/cpus.h"
 #include "subject/bpf/watch.h"
+#include "subject/breakpoint.h"
 #include "subject/environment.h"
+#include "subject/features.h"
 #include "subject/trace/hits.h"
 #include "util/clock.h"
+#include "workloads/catcher.h"
 #include "workloads/switching.h"
 
 #include "flock_calls.skel.h"
@@ -262,6 +266,28 @@ static void test_woken_beside_bpf(void)
 	capture_in_sleeper(false);
 }
 
+/* SIGTRAP is for the task that makes a hit, so the sleeper's event passes over it. */
+static void test_woken_trap(void)
+{
+	struct perf_event_attr attr =
+		tracepoint_id_attr(tracepoint(WAKING_TRACEPOINT)->id);
+	const int cpu = stay_on_this_cpu();
+	struct workload *task = workload_new();
+	const char *filter = case_printf("comm == \"%s\"", name_uniquely(task));
+	const struct event *events[2];
+
+	MUST(workload_do(task, block_signal, SIGTRAP));
+	put_to_sleep(task);
+	for (size_t i = 0; i < ARRAY_SIZE(events);
+	     i++, attr = trapping(attr, 0)) {
+		events[i] = open_event(&attr, on_task_and_cpu(task->tid, cpu));
+		MUST(try_set_filter(events[i], filter));
+	}
+	wake_repeatedly(task);
+	EXPECT_EQ(count_of(events[0]), ROUNDS);
+	EXPECT_EQ(count_of(events[1]), 0);
+}
+
 static void test_user_only(void)
 {
 	struct perf_event_attr attr =
@@ -312,6 +338,10 @@ static const struct test_case cases[] = {
 	     NEEDS(&need_disposable, &need_tracepoints, &need_proc, &need_bpf),
 	     .tracepoints = WAKING_TRACEPOINT " " WRITE_TRACEPOINT,
 	     .exclusive = true, .faults = "count:double", .features = "bpf"),
+	CASE(8, woken_trap, "A wake-up sends the sleeping task no SIGTRAP",
+	     NEEDS(&need_tracepoints, &need_proc, &need_sigtrap_bit),
+	     .tracepoints = WAKING_TRACEPOINT, .faults = "attr:sigtrap",
+	     .features = "sigtrap"),
 };
 
 SUITE(7, sched, "Trace the scheduler", cases,

@@ -28,6 +28,7 @@
 #define QUEUE_TRACEPOINT "workqueue/workqueue_queue_work"
 #define EXECUTE_TRACEPOINT "workqueue/workqueue_execute_start"
 
+#define MOST_PROGRAMS 64 /* on one tracepoint */
 #define CALLS 25
 #define PERIOD 5
 #define BUFFER ((long)0x7654321000LL)
@@ -165,6 +166,7 @@ static const char *const malformed[] = {
 	"CPU & CPUS{99999999}", "count.function == no_such_function",
 	"count.function == 1", "count.function == 1x", "count.function < schedule",
 	"common_flags.function == schedule", "count.nothing == 1",
+	"count.function == 0x0000000000000000000001", "(count == 1) (fd == 1)",
 };
 /* clang-format on */
 
@@ -201,6 +203,20 @@ static void test_bad_filter(void)
 	EXPECT_ERRNO(try_set_filter(event, "count > 1"), EEXIST);
 	workload_do(task, call_write, CALLS);
 	EXPECT_EQ(count_of(event), CALLS + 1);
+}
+
+static void test_cut_filter(void)
+{
+	const char *const cut[] = { "fd > 1 &&", "fd > 1 || ", "fd > 1 || !" };
+	const struct event *event =
+		count_hits(WRITE_TRACEPOINT, workload_new());
+
+	EXPECT_ERRNO(try_set_filter(event, "fd"), EINVAL);
+	for (size_t i = 0; i < ARRAY_SIZE(cut); i++) {
+		if (!try_set_filter(event, cut[i]))
+			FAIL("the filter \"%s\" was accepted", cut[i]);
+	}
+	EXPECT_OK(try_set_filter(event, "fd > 1"));
 }
 
 static long call_flock(long nr)
@@ -245,8 +261,8 @@ static void test_query_bpf(void)
 	const struct event *first = count_hits(FLOCK_TRACEPOINT, task);
 	struct event *second = count_hits(FLOCK_TRACEPOINT, task);
 	struct flock_calls_bpf *bpf = open_flock_calls();
-	struct perf_event_query_bpf *small =
-		case_alloc(1, sizeof(*small) + sizeof(u32));
+	struct perf_event_query_bpf *small = case_alloc(
+		1, sizeof(*small) + (MOST_PROGRAMS + 1) * sizeof(u32));
 
 	BPF_LOAD(bpf);
 	MUST(try_set_bpf(first, bpf->progs.add_up));
@@ -258,6 +274,10 @@ static void test_query_bpf(void)
 	EXPECT_ERRNO(try_ioctl(first, PERF_EVENT_IOC_QUERY_BPF, (long)small),
 		     ENOSPC);
 	EXPECT_GE(small->prog_cnt, 2);
+	small->ids_len = MOST_PROGRAMS + 1;
+	EXPECT_ERRNO(try_ioctl(first, PERF_EVENT_IOC_QUERY_BPF, (long)small),
+		     E2BIG);
+	EXPECT_ERRNO(try_ioctl(first, PERF_EVENT_IOC_QUERY_BPF, 0), EFAULT);
 
 	close_event(second);
 	EXPECT_EQ(times_listed(first, bpf->progs.add_up), 1);
@@ -549,6 +569,9 @@ static const struct test_case cases[] = {
 	     .tracepoints = RUNTIME_TRACEPOINT,
 	     .faults = "alter:sample.period count:double thin:SAMPLE",
 	     .features = "sampling"),
+	CASE(12, cut_filter, "A filter that ends with an operator is refused",
+	     NEEDS(&need_syscall_tracepoints), .tracepoints = WRITE_TRACEPOINT,
+	     .faults = "ioctl:SET_FILTER", .features = "filter"),
 };
 
 SUITE(5, tracepoint, "Trace with tracepoints", cases,
