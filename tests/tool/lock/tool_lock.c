@@ -2,6 +2,7 @@
 /* perf lock contention reports the waits that a workload is known to make. */
 
 #include <string.h>
+#include <unistd.h>
 
 #include "case/core.h"
 #include "case/tasks.h"
@@ -308,11 +309,12 @@ static void test_csv(void)
 
 static const char *watch_live(struct scene *scene, const char *options)
 {
-	struct perf *perf =
-		perf_command("lock contention --use-bpf --tid=%d,%d",
-			     waiter(scene, 0), waiter(scene, 1));
+	struct perf *perf = perf_command("lock contention --use-bpf");
 	struct workload *command;
 
+	if (!text_match(options, "--(pid|cpu|all-cpus)"))
+		perf_add(perf, "--tid=%d,%d", waiter(scene, 0),
+			 waiter(scene, 1));
 	perf_add_words(perf, options);
 	/* perf watches for just as long as its command runs. */
 	command = perf_launch(perf);
@@ -329,14 +331,26 @@ static void test_bpf_callers(void)
 	check_csv(watch_live(scene, "--field-separator=,"), scene);
 }
 
+DIMENSION(each_target, { .name = "pid" }, { "cpu", 1, &need_disposable },
+	  { "all", 2, &need_disposable });
+
+/* With no target, perf would watch only its command. */
 static void test_bpf_threads(void)
 {
 	struct scene *scene = new_scene();
+	const char *target[] = {
+		case_printf("--pid=%d,%d", waiter(scene, 0), waiter(scene, 1)),
+		case_printf("--cpu=0-%ld", sysconf(_SC_NPROCESSORS_CONF) - 1),
+		"--all-cpus"
+	};
 
 	check_threads(
 		watch_live(
 			scene,
-			"--threads --type-filter=mutex --callstack-filter=" CONTENDING_FUNCTION),
+			case_printf(
+				"%s --stack-skip=1 --threads --type-filter=mutex --callstack-filter=%s",
+				target[setting_of(&each_target)],
+				CONTENDING_FUNCTION)),
 		scene);
 }
 
@@ -421,7 +435,8 @@ static const struct test_case cases[] = {
 	CASE(9, bpf_threads, "perf lock counts the waits of each thread in BPF",
 	     LOCKS(&need_host_pids, &need_perf_lock_bpf,
 		   &need_perf_lock_stacks),
-	     .faults = "lock:one-wait", .features = "bpf"),
+	     ACROSS(&each_target), .faults = "lock:one-wait",
+	     .features = "bpf"),
 	CASE(10, default_caller,
 	     "perf lock finds the caller with no option to help", LOCKS(),
 	     .faults = "lock:blank-caller lock:skip-more lock:count",

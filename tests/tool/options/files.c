@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files that the tables of options read. */
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "perftool/data_encoding.h"
 #include "tool/options/option_rows.h"
@@ -13,6 +14,10 @@
 #define MEMORY (MEMORY_FIELDS | PERF_SAMPLE_WEIGHT_STRUCT)
 #define BRANCHES (PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_CALLCHAIN)
 #define PROFILE(swapped, type) known_profile(in_order(swapped), type, 1)->file
+/* Older headers lack these. The flag is a bit of the word after read_format. */
+#define CONTEXT_USER_DEFERRED ((u64)-640)
+#define RECORD_CALLCHAIN_DEFERRED 22
+#define ATTR_DEFER_CALLCHAIN (1ULL << 38)
 
 static struct data_file *in_order(bool swapped)
 {
@@ -84,6 +89,52 @@ void write_samples(void)
 	data_binary("kernel", ELF_KERNEL, "_text _Z4readv elf_copy");
 }
 
+void write_rarities(void)
+{
+	const u64 module = DATA_KERNEL_TEXT + 0x10000, cookie = 7;
+	const u64 kernel[] = { PERF_CONTEXT_KERNEL, DATA_KERNEL_TEXT,
+			       CONTEXT_USER_DEFERRED, cookie, 0 };
+	const u64 user[] = { PERF_CONTEXT_USER, LIBRARY, LIBRARY + NTH(1), 0 };
+	const struct perf_branch_entry jumps[] = {
+		{ .from = LIBRARY + 5, .to = LIBRARY },
+		{ .from = LIBRARY + 3, .to = LIBRARY + 4 },
+		{ .from = LIBRARY + 1, .to = LIBRARY + 2 },
+	};
+	struct data_file *file = data_file_new();
+	struct data_event *event = data_event(file, "cycles/call-graph=no/", 0,
+					      0, MEMORY | BRANCHES);
+	struct data_sample sample = { AT(PID, PID, 0, 3),
+				      .ip = kernel[1],
+				      .chain = kernel,
+				      .branches = jumps,
+				      .nr_branches = 3,
+				      .addr = LIBRARY,
+				      .data_src = PERF_MEM_S(OP, STORE) };
+
+	event->attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
+	*(&event->attr.read_format + 1) |= ATTR_DEFER_CALLCHAIN;
+	data_kernel(file, false, "sys_read");
+	perf_write_file("rare-kallsyms",
+			case_printf("%s%llx t in_module\t[extra]\n",
+				    perf_read_file("kallsyms"), module));
+	data_record(file, AT(-1U, 0, 0, 0), PERF_RECORD_MMAP,
+		    PERF_RECORD_MISC_KERNEL, "wwqqqs", -1U, 0, module,
+		    DATA_FUNCTION_SIZE, 0ULL, "[extra]");
+	map_text(file, PID,
+		 data_binary("long.so", 0,
+			     "a_name_that_is_wider_than_its_column caller"));
+	data_sample(event, sample);
+	data_record(file, sample.at, RECORD_CALLCHAIN_DEFERRED,
+		    PERF_RECORD_MISC_USER, "qqq", cookie, 1ULL, user[2]);
+	sample.chain = user;
+	for (int i = 0; i < 2; i++) {
+		sample.at.time++;
+		sample.ip = i ? module : LIBRARY;
+		data_sample(event, sample);
+	}
+	data_save(file, "rare");
+}
+
 /* perf gives a kernel that is mapped for a pid to that guest, not the default. */
 static void write_guest(const char *name, bool by_pid)
 {
@@ -118,6 +169,14 @@ void write_guests(void)
 	perf_write_file("modules", "");
 	perf_write_file(case_printf("mounts/%d/proc/kallsyms", PID),
 			perf_read_file("guest-kallsyms"));
+}
+
+void write_spy(const char *program)
+{
+	perf_write_file("spy",
+			case_printf("#!/bin/sh\necho spied $* >out;exec %s $*",
+				    program));
+	MUST_SYS(chmod(perf_path("spy"), 0700));
 }
 
 static const char *const traces[] = {

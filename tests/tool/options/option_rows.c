@@ -45,6 +45,7 @@ static struct perf *run_line(const char *line)
 	const struct texts words = text_words(line);
 	struct perf *perf = perf_command("%s", "");
 
+	perf->without_kallsyms = perf->without_bpf = true;
 	for (size_t i = 0; i < words.nr; i++) {
 		const char *word = replaced(words.at[i], "~", " ");
 
@@ -52,6 +53,8 @@ static struct perf *run_line(const char *line)
 			perf->input = word + 1;
 		else if (word[0] == '>')
 			perf->output = word + 1;
+		else if (!strcmp(word, "$KERNEL"))
+			perf->without_kallsyms = perf->without_bpf = false;
 		else if (!strcmp(word, "$0"))
 			perf_add(perf, "-- %s --version", own_image_path());
 		else if (!strcmp(word, "$PERF"))
@@ -62,7 +65,6 @@ static struct perf *run_line(const char *line)
 			perf_add(perf, "%s",
 				 replaced(word, "$PWD", perf_dir()));
 	}
-	perf->without_kallsyms = perf->without_bpf = true;
 	perf->expected_status = PERF_ANY_STATUS;
 	return perf_wait(perf);
 }

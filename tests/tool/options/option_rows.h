@@ -8,7 +8,8 @@
  * A "$" row is a command, and each row below it gives words to put at its "@",
  * or else at its end. " ; " parts commands of which only the last is judged.
  * In a word, "~" is a space, "$0" a brief command, "$$" our pid, "$PERF" perf
- * and "$PWD" perf_dir(). "<FILE" and ">FILE" redirect.
+ * and "$PWD" perf_dir(). "<FILE" and ">FILE" redirect. perf gets no kallsyms and
+ * no BPF, as both are slow, unless the line has the word "$KERNEL".
  *
  * The patterns after "=>" are about stdout, stderr and any file "out", with
  * single spaces and no blank lines. Each must match, or after "!" must not. It
@@ -47,7 +48,11 @@ void expect_sound_pairs(const char *const *rows);
 /* Each writes its files in both byte orders, and as pipes. */
 void write_samples(void);
 void write_traces(void);
+/* "rare" has a module, a long name, a deferred call chain and three jumps. */
+void write_rarities(void);
 /* A sample in the kernel of a guest, and one in code that its host has mapped. */
 void write_guests(void);
+/* "./spy" runs @program, and writes "spied" and its arguments to "out". */
+void write_spy(const char *program);
 
 #endif

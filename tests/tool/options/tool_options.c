@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The options of the commands that read a file. effects.h explains the rows. */
+/* The options of the commands that read a file. option_rows.h explains the rows. */
 #include <string.h>
 #include <unistd.h>
 
@@ -205,6 +205,8 @@ static const char *const views[] = {
 	"+ps odd buildid-list --with-hits --input=@",
 	"v odd inject -b --input=@ -o copy",
 	"- odd annotate --stdio --input=@ absent",
+	"- odd buildid-cache --missing=@",
+	"+ traces trace --input=@",
 	"ps traces script -G --input=@",
 	"svD traces sched --input=@ timehist -w",
 	"+ps traces sched --input=@ latency",
@@ -335,9 +337,29 @@ EFFECTS(guests, write_guests(),
 	"--guestvmlinux=kernel --verbose => 0x[0-9a-f]+ . .g. elf_copy$",
 	"-i mounted --guest-code --guestmount=mounts => .u. in_guest$ && .g. guest_read$")
 
-EFFECTS(rest, write_samples(); write_traces(),
+EFFECTS(rest, write_rarities(); write_samples(); write_traces(),
+	"$ report --stdio -i rare --kallsyms=rare-kallsyms -gnone --no-branch-stack",
+	"+ --no-modules --show-ref-call-graph --unwind-style=x => !in_module && show reference callgraph && unwind style: x && =sys_read",
+	"$ diff --kallsyms=rare-kallsyms @ rare rare",
+	"+ --no-modules => !in_module && =sys_read",
+	"$ script -i rare -F ip,sym --kallsyms=rare-kallsyms",
+	"+ --no-merge-callchains => !sys_read\n[0-9a-f]+ caller && =sys_read",
+	"$ script -i rare -F ip,brstackinsn",
+	"+ --max-blocks=1 => !10000002 insn && =10000004 insn",
+	"$ c2c report --stdio -i rare --show-all",
+	"+ --full-symbols --call-graph=none => wider_than_its_column long.so && !^caller",
+	"$ c2c report --stdio -i loads --display=rmt",
+	"--show-all => ^0 0x7f12",
+	"$ timechart -i traces -o out",
+	"+ --symfs=none,x => failed && layout",
+	"$ mem @ report --stdio -i loads",
+	"+ --verbose => 0x[0-9a-f]+ . ... emit",
 	"$ mem report --stdio -i loads",
 	"+ --type-profile => ^# Overhead .* Data Type",
+	"$ @",
+	"lock -i traces script => ^ann 5000001 .*lock:contention_begin",
+	"kvm --host --no-guest diff flat stacks => ^27.96% .0.00% liba.so ... main$",
+	"kvm --host -i flat buildid-list => /libb.so$",
 	"$ buildid-list -i flat",
 	"--verbose => ^(Using|Failed to open) .*kallsyms",
 	"$ data convert -i odd --to-json=out",
@@ -352,7 +374,12 @@ EFFECTS(rest, write_samples(); write_traces(),
 	"+ --lock-owner => failed && only with BPF",
 	"+ --inject-delay=11ms@x => failed && delay is too long",
 	"$ probe -F",
-	"--vmlinux=kernel => ^elf0\nelf1\nelf2$")
+	"--vmlinux=kernel => ^elf0\nelf1\nelf2$",
+	"--module=./app.so => ^u3\nu4\nu5$",
+	"$ probe -F -x app.so",
+	"--symfs=$PWD/none => failed",
+	"$ probe -F --vmlinux=names.so",
+	"--demangle-kernel => ^ns::run")
 /* clang-format on */
 
 static void test_no_events(void)

@@ -47,6 +47,7 @@ static void sample_program(void)
 	const struct data_event *event = data_event(
 		file, "cycles", PERF_TYPE_HARDWARE, 0, PERF_SAMPLE_CALLCHAIN);
 
+	write_spy("addr2line");
 	write_samples();
 	build();
 	data_mmap(file, AT(DEAD(1), DEAD(1), 0, 1), TEXT, 0x1000, 0x1000,
@@ -141,7 +142,15 @@ EFFECTS(lines, sample_program(),
 	"$ inject -i perf.data -o copy @ ; buildid-list -i copy",
 	"--buildid-all --verbose => ^0123456789abcdef",
 	"$ inject -b -i perf.data -o copy ; buildid-cache -P ; buildid-cache",
-	"--missing=copy => ^0123456789abcdef")
+	"--missing=copy => ^0123456789abcdef",
+	"$ annotate --stdio --verbose @ walk",
+	"+ --quiet => !h->nr_samples && =mov",
+	"$ config addr2line.style=addr2line ; report --stdio -s srcline -gnone",
+	"+ --addr2line=./spy => ^spied .*/prog && =prog.c:12",
+	"$ script -F ip,srcline",
+	"+ --addr2line=./spy => ^spied .*/prog && =prog.c:12",
+	"$ annotate --stdio --print-line @ walk",
+	"+ --addr2line=./spy => ^spied .*/prog && =prog.c:12")
 
 EFFECTS(range, build(), "$ probe -x prog", "-V walk => count$",
 	"-L prog.c:13-15 => prog.c:13>\n13 if .*\n.*\n15 sink = twice;$ && =!die")

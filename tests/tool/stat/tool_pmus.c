@@ -7,6 +7,7 @@
 #include "perftool/recording.h"
 #include "subject/environment.h"
 #include "subject/test_pmu/pmus.h"
+#include "tool/options/option_rows.h"
 #include "tool/stat/tool_stat.h"
 
 /* Two kinds of page fault. */
@@ -73,6 +74,13 @@ static void test_pfm_events(void)
 			     ->value,
 		     PAGES, counted);
 	count_each("pfm", "--pfm-events");
+	perf_write_file("quit", "qqq\n");
+	expect_effects((const char *const[]){
+		"$ record -m 8 --no-bpf-event -B -N --synth=no @ $0 ; evlist -v",
+		"--pfm-events=PERF_COUNT_SW_PAGE_FAULTS => ^PERF_COUNT.*config: 0x2",
+		"$ top --stdio --no-bpf-event -m 8 -p $$ <quit",
+		"--pfm-events=PERF_COUNT_SW_PAGE_FAULTS => Hz PERF_COUNT_SW_PAGE",
+		NULL });
 }
 
 static void test_boxes(void)

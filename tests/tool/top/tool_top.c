@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf top, on a terminal of ours, while a task repeats known work. */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "attempt/defer.h"
 #include "case/core.h"
+#include "observe/image.h"
 #include "perftool/recording.h"
 #include "subject/environment.h"
+#include "subject/trace/tracepoint.h"
+#include "tool/options/option_rows.h"
+#include "tool/traces/reading.h"
 #include "workloads/touch.h"
 
 /* Colours may follow a percentage. */
@@ -58,13 +63,15 @@ static struct view start_top(const char *options)
 	struct workload *task = perf_target(workload_new());
 	const int terminal = (int)MUST(open_terminal());
 	struct perf *top = perf_command(
-		"top --stdio --no-bpf-event -d 1 -m 32 -E 20 -c 1 -e %s -p %d",
-		FAULT_EVENT, task->pid);
+		"top --stdio --no-bpf-event -d 1 -m 32 -c 1 -p %d", task->pid);
 
 	warm_up_toucher(task);
+	unlink(perf_path("tty"));
 	MUST_SYS(symlink(ptsname(terminal), perf_path("tty")));
 	top->input = top->output = "tty";
-	top->without_kallsyms = true;
+	top->without_kallsyms = !strstr(options, "vmlinux");
+	if (!strstr(options, "-e "))
+		perf_add(top, "-E 20 -e %s", FAULT_EVENT);
 	perf_add_words(top, options);
 	perf_start(top);
 	return (struct view){ top, task, terminal, case_strbuf() };
@@ -163,6 +170,81 @@ static void test_decay(void)
 	EXPECT(has_fallen(quit(&view)));
 }
 
+/* Without -E, perf top redraws on SIGWINCH. The pause keeps the screens few. */
+static const char *redraw(const struct view *view)
+{
+	MUST_SYS(kill(view->top->pid, SIGWINCH));
+	usleep(20000);
+	return work_and_read(view);
+}
+
+static void check_screen(const char *words, const char *due, const char *never)
+{
+	const struct view view = start_top(words);
+
+	AWAIT(text_match(redraw(&view), due));
+	EXPECT(!text_match(quit(&view), never));
+}
+
+/* The second of these heads proves that a whole screen came after samples. */
+#define SAMPLED "PerfTop: +[1-9](.*\n)+.*PerfTop: +[1-9](.*\n)+.*PerfTop"
+
+static void test_filters(void)
+{
+	check_screen("-e faults:u --comms=none", SAMPLED, "touch_");
+	check_screen("-e faults:u --dsos=none", SAMPLED, "touch_");
+	check_screen("-e faults:u --percent-limit=101", SAMPLED, "touch_");
+	check_screen(
+		"-e faults:u -g --max-stack=1 -s sym --column-widths=8,8,12",
+		ROW("retouch_ *\r?$"), "touch_ou");
+	/* One event switches both ways, so all of its samples are switches. */
+	check_screen(
+		"-e faults --switch-on=faults --switch-off=faults --show-on-off-events",
+		ROW("touch_pages"), NONSENSE);
+}
+
+static void test_kernel(void)
+{
+	check_screen("-e raw_syscalls:sys_enter --raw-trace -s trace",
+		     "%.* (id=[0-9]+ args=|NR [0-9])", " NR [0-9]");
+	/* By its faults, the scheduler would come last. */
+	check_screen(
+		"-e {faults:u,cs} --group-sort-idx=1 --vmlinux=/dev/null --ignore-vmlinux",
+		"\\[k] [a-z_]*schedule.*\n(.*%.*\n)*.*%.*] touch_pages",
+		"can't be used");
+}
+
+static void test_annotation(void)
+{
+	struct view view;
+
+	write_spy("addr2line");
+	perf_write_file(".perfconfig", "[addr2line]\nstyle = addr2line\n");
+	watch("-s srcline --addr2line=./spy", "%.*[a-z][.]c:[1-9]");
+	EXPECT_CONTAINS(perf_read_file("out"), own_dso());
+
+	write_spy("objdump");
+	view = start_top(
+		"-e faults:u --asm-raw --no-source --disassembler-style=intel --objdump=./spy --prefix=/none");
+	AWAIT(text_match(redraw(&view), ROW("touch_pages")));
+	MUST_SYS(write(view.terminal, "s", 1));
+	AWAIT(strstr(read_screen(&view), "Enter details symbol"));
+	MUST_SYS(write(view.terminal, "touch_pages\n", 12));
+	AWAIT(text_match(redraw(&view), "100.00.*( [0-9a-f]{2})+ .* PTR "));
+	quit(&view);
+	EXPECT_CONTAINS(perf_read_file("out"), " --prefix /none ");
+	EXPECT(!strstr(perf_read_file("out"), " -S "));
+}
+
+/* clang-format off */
+EFFECTS(pager, write_traces(),
+	"$ stat --null env PERF_PAGER=cat~>out $PERF @ sched map -i traces >/dev/ptmx",
+	"--no-pager => !^out:",
+	"$ stat --null env PERF_PAGER=cat~>out $PERF sched map -i traces >/dev/ptmx",
+	"--color-pids=5000002 => \033.34mB0 && =!\033.34mA0",
+	"--color-cpus=1 => \033.41m\\*\033.m[^ A]*B0 && =!\033.41m\\*\033.m[^ B]*A0")
+/* clang-format on */
+
 static void probe_terminal(void)
 {
 	const int err = open_terminal();
@@ -177,6 +259,16 @@ static const struct need need_terminal = {
 	.remedy = "CONFIG_UNIX98_PTYS=y; mount devpts on /dev/pts",
 	.probe = probe_terminal,
 };
+
+PERF_NEED(own_lines, &need_perf_symbols, "objdump, and the runner's DWARF",
+	  "install binutils; do not strip the runner")
+{
+	struct perf *sections = perf_command("-h %s", own_image_path());
+
+	sections->program = program_or_skip("objdump");
+	if (!ARCH_IS(X86) || !strstr(perf_wait(sections)->out, "debug_line"))
+		skip("the runner is not for x86, or has no source lines");
+}
 
 #define WATCHING                                                    \
 	NEEDS(&need_perf_symbols, &need_whole_proc, &need_terminal, \
@@ -197,6 +289,19 @@ static const struct test_case cases[] = {
 	     WATCHING, .faults = "top:ignore:--show-total-period"),
 	CASE(7, callees, "perf top can give a function its callees' samples",
 	     WATCHING, .faults = "top:ignore:--ignore-callees"),
+	CASE(8, filters, "perf top filters, cuts and orders its rows as told",
+	     WATCHING, .faults = "top:ignore:--comms"),
+	CASE(9, kernel, "perf top can show raw fields, and pass over a vmlinux",
+	     NEEDS(&need_perf_symbols, &need_perf_traceevent, &need_terminal,
+		   &need_syscall_tracepoints, &need_kallsyms),
+	     .faults = "top:ignore:--raw-trace"),
+	CASE(10, annotation, "perf top annotates a function as told",
+	     NEEDS(&need_recent_perf, &need_own_lines, &need_whole_proc,
+		   &need_terminal, &need_kernel),
+	     .faults = "top:ignore:--prefix"),
+	CASE(11, pager, "perf pages and colours its output on a terminal",
+	     NEEDS(&need_recent_perf, &need_perf_traceevent, &need_terminal),
+	     .faults = "sched:ignore:--color-cpus"),
 };
 
 SUITE(76, tool_top, "Watch known work with perf top", cases, .tool = TOOL_PERF,

@@ -173,6 +173,9 @@ static void test_latency(void)
 	EXPECT_STREQ(rows_of(perf_output("kwork latency --cpu=0"), KWORK_ROW,
 			     5),
 		     "(s)RCU:9 0 3 1 3\n");
+	EXPECT_STREQ(rows_of(perf_output("kwork -k softirq latency --name=RCU"),
+			     KWORK_ROW, 5),
+		     "(s)RCU:9 0 3 1 3\n");
 	/* Of two raises in a row the last counts, and the longest wait breaks a tie. */
 	file = write_some(ties, ARRAY_SIZE(ties));
 	data_trace(&file->events[SOFT_RAISE], AT(0, 0, 0, NS_AT(0)), "9");

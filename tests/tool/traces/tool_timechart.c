@@ -17,6 +17,8 @@ static void test_tasks(void)
 	/* Neither a child that never runs nor an exit changes the runs. */
 	data_fork(file, AT(104, 104, 0, NS_AT(1)), 101, 101);
 	data_exit(file, AT(102, 102, 0, NS_AT(LAST_MS)));
+	data_feature(file, FEATURE_CPU_TOPOLOGY, "wSSwSS", 2, "0,2", "1,3", 2,
+		     "0,2", "1,3");
 	data_save(file, "perf.data");
 	svg = chart("");
 	for_each_stint(s) {
@@ -31,7 +33,9 @@ static void test_tasks(void)
 	EXPECT_STREQ(rows_of(svg, " (blocked .*)</title>", 1),
 		     "blocked 3.0 ms\n");
 
-	svg = chart(" --process=beta --width=2000 --highlight=beta");
+	svg = chart(" --process=beta --width=2000 --highlight=beta --topology");
+	EXPECT_STREQ(rows_of(svg, "y=\"([0-9]+).*>CPU (.)<", 2),
+		     "42 0\n162 1\n102 2\n222 3\n");
 	EXPECT_STREQ(rows_of(svg, ">([a-z]+:10.) \\((.*)\\)<", 2),
 		     "beta:102 5.0ms\n");
 	EXPECT_CONTAINS(svg, "<svg width=\"2000\"");
@@ -72,6 +76,7 @@ static void test_io(void)
 		*leave[ARRAY_SIZE(calls)];
 	static const char box[] =
 		"^<rect x=.* class=\"(disk|net|error|sync|poll)\"";
+	static const char merges[] = "<title>fd=9 error=0 merges=(.*)</title>";
 	struct data_file *file = data_file_new();
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
@@ -104,8 +109,11 @@ static void test_io(void)
 		data_trace(i % 2 ? leave[0] : enter[0],
 			   AT(102, 102, 0, NS_AT(2) + i), "9");
 	data_save(file, "perf.data");
-	EXPECT_STREQ(rows_of(chart(""), "<title>fd=9 error=0 (.*)</title>", 1),
-		     "merges=1\n");
+	EXPECT_STREQ(rows_of(chart(""), merges, 1), "1\n");
+	EXPECT_STREQ(rows_of(chart(" --io-merge-dist=0ns"), merges, 1), "1\n");
+	EXPECT_STREQ(rows_of(chart(" --io-merge-dist=0ns --io-min-time=0ns"),
+			     merges, 1),
+		     "0\n0\n");
 }
 
 static void test_record(void)

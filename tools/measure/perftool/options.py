@@ -44,7 +44,8 @@ def used(log: str, uses: set[Use]) -> set[Use]:
         found |= {((), word.partition("=")[0]) for word in words[:at]}
         command, rest = tuple(words[at:at + 1]), words[at + 1:]
         sub = next((word for word in rest if ((*command, word), "") in uses), "")
-        if not (sub == "record" and option and (("record",), option) in uses):
+        if not (sub == "record" and option and (("record",), option) in uses
+                and not any(word.startswith(option) for word in rest[:rest.index(sub)])):
             found |= {(command, option), ((*command, sub), option)}
     return found & uses
 
@@ -52,8 +53,8 @@ def used(log: str, uses: set[Use]) -> set[Use]:
 def report(uses: set[Use], log: str) -> tuple[str, list[str]]:
     """The totals, and a row for each command with something that is neither used nor explained."""
     ran = used(log, uses)
-    reasons = {(tuple(row[0].split("/")), option.removeprefix("all")) for row in rows_of(HERE / "options.txt")
-               for option in row[1].split(",")}
+    reasons = {(tuple(row[0].removeprefix("perf").replace("/", " ").split()), option.removeprefix("all"))
+               for row in rows_of(HERE / "options.txt") for option in row[1].split(",")}
     explained = {use for use in uses - ran if use in reasons or (use[0], "") in reasons}
     if stale := reasons - uses:
         raise Error(f"options.txt names what perf does not offer: {sorted(stale)}")
