@@ -43,6 +43,7 @@ static const char *read_screen(const struct view *view)
 	char text[4096];
 	ssize_t len;
 
+	usleep(20000); /* Or each wait for a screen would take a whole CPU. */
 	perf_read(view->top);
 	while ((len = read(view->terminal, text, sizeof(text))) > 0) {
 		strbuf_addf(view->screen, "%.*s", (int)len, text);
@@ -170,11 +171,10 @@ static void test_decay(void)
 	EXPECT(has_fallen(quit(&view)));
 }
 
-/* Without -E, perf top redraws on SIGWINCH. The pause keeps the screens few. */
+/* Without -E, perf top redraws on SIGWINCH. */
 static const char *redraw(const struct view *view)
 {
 	MUST_SYS(kill(view->top->pid, SIGWINCH));
-	usleep(20000);
 	return work_and_read(view);
 }
 
