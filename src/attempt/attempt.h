@@ -23,7 +23,4 @@ void attempt_run(const struct test_case *test, struct attempt_journal *journal);
 /* Probes @need and what it implies: ATTEMPT_COMPLETED means that it is met. */
 void attempt_probe(const struct need *need, struct attempt_journal *journal);
 
-/* Needs that any case may run into, such as descriptors; ends with NULL. */
-extern const struct need *const resource_needs[];
-
 #endif

@@ -5,8 +5,7 @@
 #include "attempt/table.h"
 #include "util/alloc.h"
 
-extern const struct suite *const first_suite[] __asm__("__start_suites");
-extern const struct suite *const end_of_suites[] __asm__("__stop_suites");
+DECLARE_LINK_TABLE(suites, struct suite);
 
 static int compare_suites(const void *left, const void *right)
 {
@@ -27,8 +26,7 @@ __attribute__((weak)) const struct suite *const *suite_table(void)
 
 	if (table)
 		return table;
-	for (const struct suite *const *suite = first_suite;
-	     suite != end_of_suites; suite++)
+	for_each_link(suite, suites)
 		*array_push(suites, nr) = **suite;
 	if (suites)
 		qsort(suites, nr, sizeof(*suites), compare_suites);

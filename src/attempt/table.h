@@ -4,6 +4,7 @@
 #define ATTEMPT_TABLE_H
 
 #include "util/base.h"
+#include "util/link_table.h"
 
 /* Something that a machine may lack. See case/needs.h for probes. */
 struct need {
@@ -13,6 +14,10 @@ struct need {
 	const struct need *implies; /* probed first, and so on down */
 	void (*probe)(void);
 };
+
+/* Marks a need that no row lists, since any case may run short of it. */
+#define RESOURCE_NEED(need) LINK_INTO(resource_needs, need)
+DECLARE_LINK_TABLE(resource_needs, struct need);
 
 /* One value of a dimension. */
 struct choice {
@@ -119,8 +124,7 @@ struct suite {
 /* Defines @id_suite from an array of rows, and adds it to the table. */
 #define SUITE(nr, id, text, rows, ...)                                  \
 	extern const struct suite id##_suite;                           \
-	static const struct suite *const id##_suite_entry               \
-		__attribute__((used, section("suites"))) = &id##_suite; \
+	LINK_INTO(suites, id##_suite);                                  \
 	const struct suite id##_suite = { .number = (nr),               \
 					  .name = #id,                  \
 					  .description = (text),        \

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "attempt/attempt.h"
 #include "attempt/table_search.h"
 
 const struct suite *suite_named(const char *name)
@@ -39,14 +38,30 @@ static const struct need *need_among(const struct need *const *needs,
 	return found;
 }
 
+/* Or of one of its settings. */
+static const struct need *need_of_case(const struct test_case *test,
+				       const char *name)
+{
+	const struct need *found = need_among(test->needs, name);
+
+	for (size_t i = 0; test->across && test->across[i]; i++) {
+		for (const struct choice *choice = test->across[i]->choices;
+		     choice && choice->name && !found; choice++)
+			found = need_rests_on(choice->need, name);
+	}
+	return found;
+}
+
 const struct need *need_named(const char *name)
 {
-	const struct need *found = need_among(resource_needs, name);
+	const struct need *found = NULL;
 
+	for_each_link(need, resource_needs)
+		found = found ?: need_rests_on(*need, name);
 	for (const struct suite *const *suite = suite_table(); *suite;
 	     suite++) {
 		for (size_t i = 0; i < (*suite)->nr_cases && !found; i++)
-			found = need_among((*suite)->cases[i].needs, name);
+			found = need_of_case(&(*suite)->cases[i], name);
 	}
 	return found;
 }

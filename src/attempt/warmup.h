@@ -3,7 +3,7 @@
 #ifndef ATTEMPT_WARMUP_H
 #define ATTEMPT_WARMUP_H
 
-#include "attempt/table.h"
+#include <linux/perf_event.h>
 
 /*
  * Call once before forking for any case. It holds a dummy event, since the
@@ -13,8 +13,8 @@
  */
 void warmup_events(void);
 
-/* Holds the tracepoints and the shared uprobes that @test lists. */
-void warmup_hold_tracepoints(const struct test_case *test);
+/* Holds one more, unless it holds one of that type and config. */
+void warmup_hold(struct perf_event_attr attr);
 /* Closes all that is held, which takes grace periods for each tracepoint. */
 void warmup_release(void);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What nearly every suite uses. Documentation/core.md has it on one page. */
+/* What nearly every suite uses. */
 #ifndef CASE_CORE_H
 #define CASE_CORE_H
 

@@ -67,6 +67,7 @@ const struct need need_descriptors = {
 	.remedy = "raise the hard limit of ulimit -n",
 	.probe = probe_descriptors,
 };
+RESOURCE_NEED(need_descriptors);
 
 void require_descriptors(size_t nr)
 {
@@ -171,6 +172,7 @@ const struct need need_tasks = {
 		"raise ulimit -u and the cgroup's pids.max, to leave 512 free",
 	.probe = probe_tasks,
 };
+RESOURCE_NEED(need_tasks);
 
 static void probe_file_size(void)
 {
@@ -186,6 +188,7 @@ const struct need need_file_size = {
 	.remedy = "raise ulimit -f to 16 MB",
 	.probe = probe_file_size,
 };
+RESOURCE_NEED(need_file_size);
 
 static void probe_address_space(void)
 {
@@ -203,6 +206,7 @@ const struct need need_address_space = {
 	.remedy = "raise ulimit -v and -d to 512 MB",
 	.probe = probe_address_space,
 };
+RESOURCE_NEED(need_address_space);
 
 void skip_if_limited(long err)
 {
@@ -238,3 +242,4 @@ const struct need need_sample_rate = {
 	.remedy = "kernel.perf_event_max_sample_rate>=100",
 	.probe = probe_sample_rate,
 };
+RESOURCE_NEED(need_sample_rate);

@@ -46,6 +46,7 @@ const struct need need_locked_memory = {
 	.implies = &need_perf_events,
 	.probe = probe_locked_memory,
 };
+RESOURCE_NEED(need_locked_memory);
 
 static void release_ring(void *ring)
 {

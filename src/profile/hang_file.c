@@ -11,7 +11,7 @@
 #include "util/file.h"
 
 #ifndef WITHOUT_MINIZIP
-#include <zip.h>
+#include <minizip/zip.h>
 #include <zlib.h>
 
 #define LARGEST_UNZIPPED HANG_ZIP_THRESHOLD

@@ -7,7 +7,6 @@
 #include "report/sanitize.h"
 #include "report/wrap.h"
 #include "util/alloc.h"
-#include "util/quote.h"
 
 #define WARNINGS_SHOWN ((size_t)2)
 
@@ -91,21 +90,6 @@ const char *skip_remedy(const struct result *result)
 	const struct need *need = need_named(strbuf_str(&result->need));
 
 	return need ? need->remedy : NULL;
-}
-
-void add_rerun(struct strbuf *out, const char *command, const char *option,
-	       const struct entry *entry)
-{
-	struct strbuf words = {};
-
-	strbuf_addf(&words, "%s %s%s", command, option ?: "",
-		    option ? " " : "");
-	if (entry->rerun.len)
-		strbuf_addf(&words, "%s", entry->rerun.data);
-	else
-		quote_shell(&words, entry->name);
-	sanitize_line(out, words.data);
-	strbuf_release(&words);
 }
 
 void add_setbacks(struct strbuf *out, const struct ending *ending)

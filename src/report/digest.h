@@ -40,9 +40,6 @@ void digest_release(struct digest *digest);
 
 /* What would let a skipped case run, or NULL. */
 const char *skip_remedy(const struct result *result);
-/* Appends the shell command that runs the case again, with @option if any. */
-void add_rerun(struct strbuf *out, const char *command, const char *option,
-	       const struct entry *entry);
 /* A few lines on what went wrong outside the cases. */
 void add_setbacks(struct strbuf *out, const struct ending *ending);
 

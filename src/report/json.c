@@ -131,8 +131,8 @@ static void emit(struct strbuf *out, struct json_object *object)
 	json_object_put(object);
 }
 
-void json_describe(struct strbuf *out, const struct entry *entry,
-		   const struct need *const *needs)
+static void json_describe(struct strbuf *out, const struct entry *entry,
+			  const struct need *const *needs)
 {
 	struct json_object *object = new_case(entry);
 	struct json_object *names = json_object_new_array();
@@ -297,10 +297,8 @@ static void json_end(const struct report *report, struct sink *sink,
 	emit(&sink->pending, object);
 }
 
-const struct format json_format = {
-	.begin = json_begin,
-	.started = json_started,
-	.finished = json_finished,
-	.warning = json_warning,
-	.end = json_end,
-};
+FORMAT(json,
+       .outputs = BIT_ULL(FORMAT_JSON) | BIT_ULL(FORMAT_RESUMED) |
+		  BIT_ULL(FORMAT_KEPT),
+       .describe = json_describe, .begin = json_begin, .started = json_started,
+       .finished = json_finished, .warning = json_warning, .end = json_end);

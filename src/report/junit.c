@@ -238,8 +238,5 @@ static void junit_end(const struct report *report, struct sink *sink,
 	       true);
 }
 
-const struct format junit_format = {
-	.begin = junit_begin,
-	.result = junit_result,
-	.end = junit_end,
-};
+FORMAT(junit, .outputs = BIT_ULL(FORMAT_JUNIT), .begin = junit_begin,
+       .result = junit_result, .end = junit_end);

@@ -200,9 +200,5 @@ static void perf_end(const struct report *report, struct sink *sink,
 	summary_release(&summary);
 }
 
-const struct format perf_format = {
-	.begin = perf_begin,
-	.warning = perf_warning,
-	.result = perf_result,
-	.end = perf_end,
-};
+FORMAT(perf, .view = VIEW_LONG, .begin = perf_begin, .warning = perf_warning,
+       .result = perf_result, .end = perf_end);

@@ -5,10 +5,8 @@
 
 #include "report/reach.h"
 #include "util/alloc.h"
-#include "util/embed.h"
 
-EMBED_TEXT(kernel_reach, "fixtures/reach/kernel.txt");
-EMBED_TEXT(perf_reach, "fixtures/reach/perf.txt");
+DECLARE_LINK_TABLE(reach_texts, struct reach_text);
 
 static struct word_list cases, texts;
 static struct reach *map;
@@ -41,8 +39,8 @@ static void load(const char *text)
 const struct reach *reach_map(void)
 {
 	if (!map) {
-		load(kernel_reach);
-		load(perf_reach);
+		for_each_link(source, reach_texts)
+			load((*source)->text);
 		*array_push(map, map_size) = (struct reach){};
 	}
 	return map;

@@ -13,6 +13,11 @@ struct reach {
 	size_t first; /* the place of the case of the first bit */
 };
 
+/* A measurement, which adds itself to the link table reach_texts. */
+struct reach_text {
+	const char *text;
+};
+
 #define NOT_MEASURED SIZE_MAX
 
 /* Ends with a NULL file. */

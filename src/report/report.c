@@ -7,35 +7,39 @@
 #include "report/terminal.h"
 #include "util/clock.h"
 
-static const struct format *format_of(const struct report *report, size_t id)
-{
-	static const struct format *const formats[NR_FORMATS] = {
-		[FORMAT_RESUMED] = &json_format, [FORMAT_KEPT] = &json_format,
-		[FORMAT_JSON] = &json_format,	 [FORMAT_JUNIT] = &junit_format,
-		[FORMAT_TAP] = &tap_format,
-	};
-	static const struct format *const views[] = {
-		[VIEW_DEFAULT] = &perf_format,
-		[VIEW_LONG] = &perf_format,
-		[VIEW_SHORT] = &short_format,
-		[VIEW_SUPPORT] = &support_format,
-	};
+DECLARE_LINK_TABLE(formats, struct format);
 
-	return id == FORMAT_VIEW ? views[report->options->view] : formats[id];
+const struct format *format_of(const struct report_options *options,
+			       enum format_id id)
+{
+	static const struct format silent;
+	const struct format *found = &silent;
+
+	for_each_link(format, formats) {
+		if (id == FORMAT_VIEW ? (*format)->view == options->view :
+					(*format)->outputs & BIT_ULL(id))
+			return *format;
+		/* A build that lacks a view shows the long one. */
+		if (id == FORMAT_VIEW && (*format)->view == VIEW_LONG)
+			found = *format;
+	}
+	return found;
 }
 
 /* Calls @hook of each open format. The arguments may name its `sink`. */
-#define call_formats(report, hook, ...)                                    \
-	do {                                                               \
-		for (size_t id = 0; id < NR_FORMATS; id++) {               \
-			struct sink *sink = &(report)->sinks[id];          \
-			if (!sink->name || !format_of(report, id)->hook || \
-			    ((report)->provisional && !sink->rewritable))  \
-				continue;                                  \
-			progress_erase();                                  \
-			format_of(report, id)->hook(__VA_ARGS__);          \
-			sink_flush(sink);                                  \
-		}                                                          \
+#define call_formats(report, hook, ...)                                   \
+	do {                                                              \
+		for (size_t id = 0; id < NR_FORMATS; id++) {              \
+			struct sink *sink = &(report)->sinks[id];         \
+			const struct format *format =                     \
+				format_of((report)->options, id);         \
+			if (!sink->name || !format->hook ||               \
+			    ((report)->provisional && !sink->rewritable)) \
+				continue;                                 \
+			progress_erase();                                 \
+			format->hook(__VA_ARGS__);                        \
+			sink_flush(sink);                                 \
+		}                                                         \
 	} while (0)
 
 int report_open(struct report *report, const struct report_options *options,

@@ -66,6 +66,11 @@ struct report {
 
 /* Each hook is optional, and what it leaves pending in @sink is flushed. */
 struct format {
+	unsigned int outputs; /* a bit for each enum format_id that it writes */
+	enum view view; /* or which view it is */
+	/* A line of "list". @needs ends with NULL. */
+	void (*describe)(struct strbuf *out, const struct entry *entry,
+			 const struct need *const *needs);
 	void (*begin)(const struct report *report, struct sink *sink);
 	void (*started)(struct sink *sink, const struct entry *entry,
 			unsigned int repeat, bool suspect);
@@ -81,8 +86,13 @@ struct format {
 		    const struct ending *ending);
 };
 
-extern const struct format json_format, junit_format, tap_format;
-extern const struct format perf_format, short_format, support_format;
+/* Defines a format from its fields, and adds it to the runner. */
+#define FORMAT(id, ...)                                           \
+	static const struct format id##_format = { __VA_ARGS__ }; \
+	LINK_INTO(formats, id##_format)
+
+const struct format *format_of(const struct report_options *options,
+			       enum format_id id);
 
 /*
  * Returns 0, -EINVAL if two reports or a report and the @page share a file, or

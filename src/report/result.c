@@ -2,8 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "attempt/attempt.h"
 #include "report/result.h"
+#include "report/sanitize.h"
 #include "util/alloc.h"
+#include "util/quote.h"
 
 struct word_list entry_features(const struct entry *entry)
 {
@@ -12,6 +15,11 @@ struct word_list entry_features(const struct entry *entry)
 	word_list_put_each(&features, entry->suite->features);
 	word_list_put_each(&features, entry->test->features);
 	return features;
+}
+
+bool entry_lacks_tool(const struct entry *entry)
+{
+	return entry->suite->tool && !tool_paths[entry->suite->tool];
 }
 
 const char *status_name(enum status status)
@@ -33,6 +41,21 @@ const char *tool_option(enum suite_tool tool)
 	};
 
 	return options[tool];
+}
+
+void add_rerun(struct strbuf *out, const char *command, const char *option,
+	       const struct entry *entry)
+{
+	struct strbuf words = {};
+
+	strbuf_addf(&words, "%s %s%s", command, option ?: "",
+		    option ? " " : "");
+	if (entry->rerun.len)
+		strbuf_addf(&words, "%s", entry->rerun.data);
+	else
+		quote_shell(&words, entry->name);
+	sanitize_line(out, words.data);
+	strbuf_release(&words);
 }
 
 bool ending_blames_kernel(const struct ending *ending)

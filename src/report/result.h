@@ -46,7 +46,7 @@ struct known_bug {
 	const char *summary; /* NULL if none matched; may be empty */
 	const char *fix; /* or NULL */
 	const char *reproducer; /* or NULL */
-	const char *id; /* its folder in fixtures/bugs, or NULL */
+	const char *id; /* its name among the known bugs, or NULL */
 };
 
 /* The note that holds the reason of a known failure. */
@@ -103,9 +103,14 @@ struct ending {
 
 /* Those of its suite, and then its own. Release the list. */
 struct word_list entry_features(const struct entry *entry);
+/* Is @entry in a suite whose program was not given? */
+bool entry_lacks_tool(const struct entry *entry);
 const char *status_name(enum status status);
 /* The option that names @tool, such as "--perf", or NULL. */
 const char *tool_option(enum suite_tool tool);
+/* Appends the shell command that runs the case again, with @option if any. */
+void add_rerun(struct strbuf *out, const char *command, const char *option,
+	       const struct entry *entry);
 bool ending_blames_kernel(const struct ending *ending);
 /* Adds copies of the needs of @other that @ending does not list. */
 void ending_add_unmet(struct ending *ending, const struct ending *other);

@@ -300,8 +300,5 @@ static void short_end(const struct report *report, struct sink *sink,
 	digest_release(&digest);
 }
 
-const struct format short_format = {
-	.begin = short_begin,
-	.result = short_result,
-	.end = short_end,
-};
+FORMAT(short, .view = VIEW_SHORT, .begin = short_begin, .result = short_result,
+       .end = short_end);

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/digest.h"
 #include "report/sanitize.h"
 #include "report/summary.h"
 #include "util/alloc.h"

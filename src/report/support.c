@@ -144,8 +144,5 @@ static void support_end(const struct report *report UNUSED, struct sink *sink,
 	digest_release(&digest);
 }
 
-const struct format support_format = {
-	.begin = support_begin,
-	.result = support_result,
-	.end = support_end,
-};
+FORMAT(support, .view = VIEW_SUPPORT, .begin = support_begin,
+       .result = support_result, .end = support_end);

@@ -109,9 +109,5 @@ static void tap_end(const struct report *report, struct sink *sink,
 		strbuf_addf(out, "Bail out! a required need is not met\n");
 }
 
-const struct format tap_format = {
-	.begin = tap_begin,
-	.warning = tap_warning,
-	.result = tap_result,
-	.end = tap_end,
-};
+FORMAT(tap, .outputs = BIT_ULL(FORMAT_TAP), .begin = tap_begin,
+       .warning = tap_warning, .result = tap_result, .end = tap_end);

@@ -6,7 +6,6 @@
 #include "results/stored_run.h"
 
 #define STORED_SIZE_MAX ((size_t)64 << 20)
-#define STORED_RUNS_MAX 1000
 
 /* Returns NULL, or what is wrong with number @line. Release @run either way. */
 const char *stored_parse(const struct strbuf *text, struct stored_run *run,

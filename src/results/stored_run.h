@@ -6,6 +6,8 @@
 #include "report/origin.h"
 #include "report/result.h"
 
+#define STORED_RUNS_MAX 1000
+
 /* Its text is as safe to print as that of a result of this run. */
 struct stored_result {
 	struct result result;

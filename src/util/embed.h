@@ -4,7 +4,7 @@
 
 /*
  * Defines the string @name as the text of a file. The path is from the top
- * directory, and needs a line in tools/make/embedded.mk.
+ * directory. Make knows to rebuild only if the file lies beside its user.
  */
 #define EMBED_TEXT(name, path)                       \
 	__asm__(".pushsection .rodata\n" #name ":\n" \

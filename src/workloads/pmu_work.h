@@ -3,7 +3,7 @@
 #ifndef WORKLOADS_PMU_WORK_H
 #define WORKLOADS_PMU_WORK_H
 
-#include "workloads/test_pmu_abi.h"
+#include "test_pmu/abi.h"
 #include "workloads/workload.h"
 
 #define TEST_PMU_DEVICE "/dev/" TEST_PMU_NAME

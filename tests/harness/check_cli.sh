@@ -99,7 +99,7 @@ help_and_version() {
 	expect_match '^perf-runner [0-9]' out
 	run "$SPECIMEN_RUNNER" --help
 	expect_status 0
-	sed -n 's/^\t{ "\([a-z-]*\)", [a-z]*_argument.*/\1/p' "$SRCDIR/src/run/cli/arguments.c" >names
+	sed -n 's/^\t{ "\([a-z-]*\)", .*/\1/p' "$SRCDIR/src/run/cli/arguments.c" >names
 	expect_match shard names
 	while read -r name; do
 		expect_match "--$name" out

@@ -6,7 +6,7 @@
 
 # Each long option of getopt's table, after its letter if it has one.
 options() {
-	sed -nE "s/^\t\{ \"([a-z-]+)\", \w+_argument, NULL, ('(.)')?.*/-\3 --\1/p" \
+	sed -nE "s/^\t\{ \"([a-z-]+)\", ('(.)')?.*/-\3 --\1/p" \
 		"$SRCDIR/src/run/cli/arguments.c" | sed 's/^- //' | sort
 }
 

@@ -17,7 +17,7 @@ CITED_FILES := README.md $(wildcard Documentation/*.md fixtures/bugs/*.h fixture
 # The lab tools find these beside them, as they do in the tree.
 LAB_COMMANDS := vm try bisect
 LAB_FILES := $(wildcard tools/arches.ini tools/lab/*.* tools/lab/init tools/packaging/kselftest/config \
-	fixtures/test_pmu/* src/workloads/test_pmu_abi.h)
+	fixtures/test_pmu/*)
 INSTALLED_LINKS = $(INSTALLED_DATA)/tools/runner $(foreach name,$(LAB_COMMANDS), \
 	$(INSTALLED_RUNNER)-$(name) "$(DESTDIR)$(mandir)/man1/perf-runner-$(name).1")
 

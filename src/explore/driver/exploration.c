@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* --explore and --replay: a search, reported as a run. */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,10 @@
 #include "explore/driver/finding_files.h"
 #include "explore/driver/workers.h"
 #include "explore/model/steps_file.h"
-#include "run/exec/explorer.h"
+#include "run/exec/interrupt.h"
 #include "run/exec/make_result.h"
+#include "run/exec/run.h"
+#include "run/plan/part.h"
 #include "run/plan/xfail.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -42,7 +45,6 @@ static const struct suite explorer_suite = {
 
 struct exploration {
 	const struct options *options;
-	const struct entry *rows;
 	size_t nr;
 	struct entry entries[1 + FINDINGS_MAX];
 	struct test_case cases[1 + FINDINGS_MAX];
@@ -51,6 +53,7 @@ struct exploration {
 };
 
 static struct exploration *under_way;
+static const struct entry *rows; /* of its suite, in the catalogue */
 static struct sequence replayed;
 
 /* As if a case had failed one check. */
@@ -78,7 +81,7 @@ static struct verdict judge_mismatch(const struct mismatch *mismatch,
 
 static struct known_match look_up(const struct mismatch *mismatch)
 {
-	const struct xfail_refs *xfails = under_way->rows[ROW_FINDING].xfails;
+	const struct xfail_refs *xfails = rows[ROW_FINDING].xfails;
 	struct result result = {};
 	struct facts facts;
 	const struct verdict verdict = judge_mismatch(mismatch, &facts);
@@ -164,7 +167,7 @@ static void add_steps(struct result *result, const struct sequence *sequence)
 static void add_finding(struct exploration *self, const struct finding *finding,
 			u64 times)
 {
-	const struct entry *row = &self->rows[ROW_FINDING];
+	const struct entry *row = &rows[ROW_FINDING];
 	const struct options *options = self->options;
 	struct outcome *outcome = xcalloc(1, sizeof(*outcome));
 	const struct verdict verdict =
@@ -279,13 +282,9 @@ static void sum_up(struct exploration *self, const struct search *search,
 		strbuf_addf(&self->entries[0].rerun, "--explore 1");
 }
 
-static bool load_steps(const char *path)
-{
-	return finding_files_load(path, &replayed);
-}
-
-static void explore(const struct options *options, const struct entry *rows,
-		    struct kernel_watch *watch, struct plan *plan)
+/* Sets @plan: one result for the search, and one for each finding. */
+static void explore(const struct options *options, struct kernel_watch *watch,
+		    struct plan *plan)
 {
 	const struct sequence *replay = options->replay ? &replayed : NULL;
 	const size_t nr_workers = replay || options->race ? 1 : options->jobs;
@@ -300,7 +299,6 @@ static void explore(const struct options *options, const struct entry *rows,
 	if (!search)
 		err(EXIT_CODE_FAILED, "no memory for the search");
 	self->options = options;
-	self->rows = rows;
 	under_way = self;
 	search->seed = options->seed;
 	search->first = options->shard - 1;
@@ -347,10 +345,48 @@ static void release_results(void)
 	free(self);
 }
 
-const struct explorer explorer = {
-	.suite = &explorer_suite,
-	.load = load_steps,
-	.run = explore,
-	.report = report_results,
-	.release = release_results,
-};
+/* Its plan is known only afterwards, so the files begin twice. */
+static const char *explore_and_report(struct run *run)
+{
+	struct splats *splats = &run->watch.splats;
+	struct report *report = &run->report;
+
+	report->provisional = true;
+	if (!report_begin(report))
+		return UNWRITABLE;
+	explore(run->options, &run->watch, &run->plan);
+	splats_end(splats);
+	report->provisional = false;
+	if (!report_begin(report))
+		return UNWRITABLE;
+	for (size_t i = 0; i < splats->nr; i++)
+		report_warning(report, &splats->warnings[i]);
+	report_results(report);
+	return interrupted() ? INTERRUPTED : NULL;
+}
+
+static int run_explorer(const struct options *options,
+			const struct catalog *catalog,
+			const struct plan *plan UNUSED)
+{
+	struct run run = { options, .work = explore_and_report };
+	int code;
+
+	if (options->replay && !finding_files_load(options->replay, &replayed))
+		return EXIT_CODE_USAGE;
+	rows = catalog->entries + catalog->nr - explorer_suite.nr_cases;
+	code = run_here(&run);
+	release_results();
+	return code;
+}
+
+COMMAND(EXPLORE, TAKES_CATALOG, run_explorer);
+
+/* Its number is 0, so no selector takes it. Known failures name explore.finding. */
+static bool add_suite(struct options *options UNUSED, struct catalog *catalog)
+{
+	catalog_add_suite(catalog, &explorer_suite);
+	return true;
+}
+
+PART(explorer, .rank = PART_ADDS_LAST_CASES, .load = add_suite);

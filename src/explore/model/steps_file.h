@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Steps as text. Documentation/explore.md has the format. */
+/* Steps as text. */
 #ifndef EXPLORE_MODEL_STEPS_FILE_H
 #define EXPLORE_MODEL_STEPS_FILE_H
 

@@ -17,117 +17,148 @@
 #define DEFAULT_SNIPPET_LINES 10
 #define COUNT_MAX 1000000
 
-enum {
-	OPT_OPERAND = 1,
-	OPT_ARTIFACTS = 256,
-	OPT_ATTEMPTS,
-	OPT_BASELINE,
-	OPT_BPF_PROFILE,
-	OPT_BUILTINS,
-	OPT_COMPARE,
-	OPT_DIFF,
-	OPT_DISPOSABLE,
-	OPT_EXPLAIN,
-	OPT_EXPLORE,
-	OPT_FAIL_FAST,
-	OPT_FAIL_FLAKY,
-	OPT_HTML,
-	OPT_IGNORED,
-	OPT_JOBS,
-	OPT_JSON,
-	OPT_KNOWN,
-	OPT_LIST,
-	OPT_LIST_WORKLOADS,
-	OPT_LONG,
-	OPT_MARK_KERNEL_LOG,
-	OPT_MERGE,
-	OPT_PERF,
-	OPT_RACE,
-	OPT_RECORD_CTL,
-	OPT_REPLAY,
-	OPT_REQUIRE,
-	OPT_RESUME,
-	OPT_SCRIPTS,
-	OPT_SEED,
-	OPT_SHARD,
-	OPT_SHORT,
-	OPT_SNIPPET_LINES,
-	OPT_STREAM,
-	OPT_SUPPORT,
-	OPT_TAP,
-	OPT_TRAILING_LOGS,
-	OPT_VERSION,
-	OPT_XFAIL,
+/* The keys of getopt_long(): a letter, or else the place in the table. */
+#define KEY_OPERAND 1
+#define KEY_FIRST_ROW 256
+
+enum option_kind {
+	/* These take no value. */
+	SETS_FLAG,
+	SETS_VIEW,
+	ADDS_ONE,
+	ASKS_FOR, /* a command, which others conflict with */
+	ASKS_ONLY_FOR, /* a command that outranks them */
+	IN_PARALLEL,
+	IN_SEQUENCE,
+	/* This one may. */
+	NAMES_JUNIT,
+	/* These must. */
+	TAKES_TEXT,
+	TAKES_WORD, /* one more for a list */
+	TAKES_WORDS, /* with commas between */
+	TAKES_COUNT,
+	TAKES_SECONDS,
+	TAKES_SEED,
+	TAKES_SHARD,
+	TAKES_AND_IGNORES,
 };
 
-/* "-" takes operands in order, whatever POSIXLY_CORRECT says. */
-static const char short_options[] = "-:Fhj::pr:Ss:t:vw:";
+struct option_row {
+	const char *name;
+	char letter; /* or 0 */
+	enum option_kind kind;
+	size_t field; /* its offset in struct options */
+	unsigned int least, most; /* or, in least, a view or a command */
+	bool rerun; /* it defines cases or decides verdicts */
+};
+
+#define FIELD(type, name)                                      \
+	.field = _Generic(((struct options *)NULL)->name, type \
+			  : offsetof(struct options, name))
+#define FLAG(name) SETS_FLAG, FIELD(bool, name)
+#define VIEW(view) SETS_VIEW, .least = (view)
+#define ASKS(command) ASKS_FOR, .least = (command)
+#define ASKS_ONLY(command) ASKS_ONLY_FOR, .least = (command)
+#define TEXT(name) TAKES_TEXT, FIELD(const char *, name)
+#define WORD(name) TAKES_WORD, FIELD(struct word_list, name)
+#define WORDS(name) TAKES_WORDS, FIELD(struct word_list, name)
+#define COUNT(name, from, to) \
+	TAKES_COUNT, FIELD(unsigned int, name), .least = (from), .most = (to)
+#define SECONDS(name, from_ns) \
+	TAKES_SECONDS, FIELD(u64, name), .least = (from_ns)
 
 /* help.txt describes each of these. */
-static const struct option long_options[] = {
-	{ "artifacts", required_argument, NULL, OPT_ARTIFACTS },
-	{ "attempts", required_argument, NULL, OPT_ATTEMPTS },
-	{ "baseline", required_argument, NULL, OPT_BASELINE },
-	{ "bpf-profile", required_argument, NULL, OPT_BPF_PROFILE },
-	{ "builtins", no_argument, NULL, OPT_BUILTINS },
-	{ "compare", no_argument, NULL, OPT_COMPARE },
-	{ "diff", required_argument, NULL, OPT_DIFF },
-	{ "disposable", no_argument, NULL, OPT_DISPOSABLE },
-	{ "dont-fork", no_argument, NULL, 'F' },
-	{ "dso", required_argument, NULL, OPT_IGNORED },
-	{ "explain", no_argument, NULL, OPT_EXPLAIN },
-	{ "explore", required_argument, NULL, OPT_EXPLORE },
-	{ "fail-fast", no_argument, NULL, OPT_FAIL_FAST },
-	{ "fail-flaky", no_argument, NULL, OPT_FAIL_FLAKY },
-	{ "failure-snippet-lines", required_argument, NULL, OPT_SNIPPET_LINES },
-	{ "help", no_argument, NULL, 'h' },
-	{ "html", required_argument, NULL, OPT_HTML },
-	{ "jobs", required_argument, NULL, OPT_JOBS },
-	{ "json", required_argument, NULL, OPT_JSON },
-	{ "junit", optional_argument, NULL, 'j' },
-	{ "known", no_argument, NULL, OPT_KNOWN },
-	{ "list", no_argument, NULL, OPT_LIST },
-	{ "list-workloads", no_argument, NULL, OPT_LIST_WORKLOADS },
-	{ "long", no_argument, NULL, OPT_LONG },
-	{ "mark-kernel-log", no_argument, NULL, OPT_MARK_KERNEL_LOG },
-	{ "merge", no_argument, NULL, OPT_MERGE },
-	{ "objdump", required_argument, NULL, OPT_IGNORED },
-	{ "parallel", no_argument, NULL, 'p' },
-	{ "perf", required_argument, NULL, OPT_PERF },
-	{ "race", no_argument, NULL, OPT_RACE },
-	{ "record-ctl", required_argument, NULL, OPT_RECORD_CTL },
-	{ "replay", required_argument, NULL, OPT_REPLAY },
-	{ "require", required_argument, NULL, OPT_REQUIRE },
-	{ "resume", required_argument, NULL, OPT_RESUME },
-	{ "runs-per-test", required_argument, NULL, 'r' },
-	{ "scripts", required_argument, NULL, OPT_SCRIPTS },
-	{ "seed", required_argument, NULL, OPT_SEED },
-	{ "sequential", no_argument, NULL, 'S' },
-	{ "shard", required_argument, NULL, OPT_SHARD },
-	{ "short", no_argument, NULL, OPT_SHORT },
-	{ "skip", required_argument, NULL, 's' },
-	{ "stream", no_argument, NULL, OPT_STREAM },
-	{ "support", no_argument, NULL, OPT_SUPPORT },
-	{ "tap", no_argument, NULL, OPT_TAP },
-	{ "timeout", required_argument, NULL, 't' },
-	{ "trailing-logs", no_argument, NULL, OPT_TRAILING_LOGS },
-	{ "verbose", no_argument, NULL, 'v' },
-	{ "version", no_argument, NULL, OPT_VERSION },
-	{ "workload", required_argument, NULL, 'w' },
-	{ "xfail", required_argument, NULL, OPT_XFAIL },
-	{},
+static const struct option_row rows[] = {
+	{ "artifacts", 0, TEXT(artifacts) },
+	{ "attempts", 0, COUNT(policy.max_attempts, 1, COUNT_MAX),
+	  .rerun = true },
+	{ "baseline", 0, TEXT(baseline) },
+	{ "bpf-profile", 0, TEXT(tools[TOOL_BPF_PROFILE]), .rerun = true },
+	{ "builtins", 0, FLAG(builtins), .rerun = true },
+	{ "compare", 0, ASKS(COMMAND_COMPARE) },
+	{ "diff", 0, TEXT(diff) },
+	{ "disposable", 0, FLAG(disposable), .rerun = true },
+	{ "dont-fork", 'F', FLAG(dont_fork) },
+	{ "dso", 0, .kind = TAKES_AND_IGNORES },
+	{ "explain", 0, ASKS(COMMAND_EXPLAIN) },
+	{ "explore", 0, SECONDS(explore_ns, 1) },
+	{ "fail-fast", 0, FLAG(fail_fast) },
+	{ "fail-flaky", 0, FLAG(policy.fail_flaky), .rerun = true },
+	{ "failure-snippet-lines", 0,
+	  COUNT(report.snippet_lines, 0, COUNT_MAX) },
+	{ "help", 'h', ASKS_ONLY(COMMAND_HELP) },
+	{ "html", 0, TEXT(html) },
+	{ "jobs", 0, COUNT(jobs, 1, JOBS_MAX) },
+	{ "json", 0, TEXT(report.json) },
+	{ "junit", 'j', .kind = NAMES_JUNIT },
+	{ "known", 0, FLAG(policy.excuse_shipped) },
+	{ "list", 0, ASKS(COMMAND_LIST) },
+	{ "list-replaced", 0, ASKS_ONLY(COMMAND_LIST_REPLACED) },
+	{ "list-workloads", 0, ASKS_ONLY(COMMAND_LIST_WORKLOADS) },
+	{ "long", 0, VIEW(VIEW_LONG) },
+	{ "mark-kernel-log", 0, FLAG(mark_kernel_log) },
+	{ "merge", 0, ASKS(COMMAND_MERGE) },
+	{ "objdump", 0, .kind = TAKES_AND_IGNORES },
+	{ "parallel", 'p', .kind = IN_PARALLEL },
+	{ "perf", 0, TEXT(tools[TOOL_PERF]), .rerun = true },
+	{ "race", 0, FLAG(race), .rerun = true },
+	{ "record-ctl", 0, TEXT(record_ctl) },
+	{ "replay", 0, TEXT(replay) },
+	{ "require", 0, WORDS(required), .rerun = true },
+	{ "resume", 0, TEXT(report.resume) },
+	{ "runs-per-test", 'r', COUNT(repeats, 1, COUNT_MAX) },
+	{ "scripts", 0, WORD(script_dirs), .rerun = true },
+	{ "seed", 0, .kind = TAKES_SEED },
+	{ "sequential", 'S', .kind = IN_SEQUENCE },
+	{ "shard", 0, .kind = TAKES_SHARD },
+	{ "short", 0, VIEW(VIEW_SHORT) },
+	{ "skip", 's', WORDS(skips) },
+	{ "stream", 0, FLAG(report.stream) },
+	{ "support", 0, VIEW(VIEW_SUPPORT) },
+	{ "tap", 0, FLAG(report.tap) },
+	{ "timeout", 't', SECONDS(policy.timeout_ns, 0), .rerun = true },
+	{ "trailing-logs", 0, FLAG(report.trailing_logs) },
+	{ "verbose", 'v', .kind = ADDS_ONE,
+	  FIELD(unsigned int, report.verbose) },
+	{ "version", 0, ASKS_ONLY(COMMAND_VERSION) },
+	{ "workload", 'w', TEXT(workload) },
+	{ "xfail", 0, WORD(xfail_files) },
 };
 
-static const struct option *find_option(int key)
+static int key_of(const struct option_row *row)
 {
-	const struct option *option = long_options;
-
-	while (option->name && option->val != key)
-		option++;
-	return option;
+	return row->letter ?: KEY_FIRST_ROW + (int)(row - rows);
 }
 
-static bool take_list(int key, const char *text, struct word_list *list)
+static const struct option_row *row_of(int key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		if (key_of(&rows[i]) == key)
+			return &rows[i];
+	}
+	return NULL;
+}
+
+static void describe_to_getopt(struct option *longs, struct strbuf *letters)
+{
+	/* "-" takes operands in order, whatever POSIXLY_CORRECT says. */
+	strbuf_addf(letters, "-:");
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		const struct option_row *row = &rows[i];
+		const int colons = row->kind == NAMES_JUNIT ?
+					   optional_argument :
+					   row->kind > NAMES_JUNIT;
+
+		longs[i] =
+			(struct option){ row->name, colons, NULL, key_of(row) };
+		if (row->letter)
+			strbuf_addf(letters, "%c%.*s", row->letter, colons,
+				    "::");
+	}
+}
+
+static bool take_words(const struct option_row *row, const char *text,
+		       struct word_list *list)
 {
 	const size_t before = list->nr;
 
@@ -139,20 +170,27 @@ static bool take_list(int key, const char *text, struct word_list *list)
 		word_list_addf(list, "%.*s", (int)len, text);
 		text += len;
 	}
-	return list->nr > before ||
-	       complain("--%s needs a value", find_option(key)->name);
+	return list->nr > before || complain("--%s needs a value", row->name);
 }
 
-static bool take_count(int key, const char *text, unsigned int least,
-		       unsigned int most, unsigned int *count)
+static bool take_count(const struct option_row *row, const char *text,
+		       unsigned int *count)
 {
 	u64 value;
 
-	if (!parse_count(text, most, &value) || value < least)
+	if (!parse_count(text, row->most, &value) || value < row->least)
 		return complain("--%s takes a number from %u to %u, not '%s'",
-				find_option(key)->name, least, most, text);
+				row->name, row->least, row->most, text);
 	*count = value;
 	return true;
+}
+
+static bool take_seconds(const struct option_row *row, const char *text,
+			 u64 *ns)
+{
+	return (parse_seconds(text, ns) && *ns >= row->least) ||
+	       complain("--%s takes seconds%s, such as 30 or 0.5, not '%s'",
+			row->name, row->least ? " above 0" : "", text);
 }
 
 static bool take_shard(struct options *options, const char *text)
@@ -179,194 +217,69 @@ static void choose_command(struct options *options, enum command command)
 	options->command = max(options->command, command);
 }
 
-static void take_flag(struct options *options, int key)
+static bool take(struct options *options, const struct option_row *row,
+		 const char *value)
 {
-	switch (key) {
-	case 'F':
-		options->dont_fork = true;
+	void *field = (char *)options + row->field;
+
+	switch (row->kind) {
+	case SETS_FLAG:
+		*(bool *)field = true;
 		break;
-	case 'h':
-		options->command = COMMAND_HELP;
+	case SETS_VIEW:
+		options->report.view = row->least;
 		break;
-	case 'j':
-		options->report.junit = "test.xml";
-		options->report.junit_is_default = true;
+	case ADDS_ONE:
+		++*(unsigned int *)field;
 		break;
-	case 'p':
+	case ASKS_FOR:
+		choose_command(options, row->least);
+		break;
+	case ASKS_ONLY_FOR:
+		options->command = row->least;
+		break;
+	case IN_PARALLEL:
 		options->jobs = options->jobs == 1 ? 0 : options->jobs;
 		break;
-	case 'S':
+	case IN_SEQUENCE:
 		options->jobs = 1;
 		break;
-	case 'v':
-		options->report.verbose++;
+	case NAMES_JUNIT:
+		options->report.junit = value ?: "test.xml";
+		options->report.junit_is_default = !value;
 		break;
-	case OPT_BUILTINS:
-		options->builtins = true;
+	case TAKES_TEXT:
+		*(const char **)field = value;
 		break;
-	case OPT_COMPARE:
-		choose_command(options, COMMAND_COMPARE);
+	case TAKES_WORD:
+		word_list_addf(field, "%s", value);
 		break;
-	case OPT_EXPLAIN:
-		choose_command(options, COMMAND_EXPLAIN);
-		break;
-	case OPT_LIST:
-		choose_command(options, COMMAND_LIST);
-		break;
-	case OPT_LONG:
-		options->report.view = VIEW_LONG;
-		break;
-	case OPT_SHORT:
-		options->report.view = VIEW_SHORT;
-		break;
-	case OPT_SUPPORT:
-		options->report.view = VIEW_SUPPORT;
-		break;
-	case OPT_MARK_KERNEL_LOG:
-		options->mark_kernel_log = true;
-		break;
-	case OPT_MERGE:
-		choose_command(options, COMMAND_MERGE);
-		break;
-	case OPT_STREAM:
-		options->report.stream = true;
-		break;
-	case OPT_TRAILING_LOGS:
-		options->report.trailing_logs = true;
-		break;
-	case OPT_RACE:
-		options->race = true;
-		break;
-	case OPT_DISPOSABLE:
-		options->disposable = true;
-		break;
-	case OPT_FAIL_FAST:
-		options->fail_fast = true;
-		break;
-	case OPT_FAIL_FLAKY:
-		options->policy.fail_flaky = true;
-		break;
-	case OPT_KNOWN:
-		options->policy.excuse_shipped = true;
-		break;
-	case OPT_LIST_WORKLOADS:
-		options->command = COMMAND_LIST_WORKLOADS;
-		break;
-	case OPT_TAP:
-		options->report.tap = true;
-		break;
-	case OPT_VERSION:
-		options->command = COMMAND_VERSION;
-		break;
-	}
-}
-
-static bool take_value(struct options *options, int key, const char *value)
-{
-	if (!*value && key != OPT_OPERAND)
-		return complain("--%s needs a value", find_option(key)->name);
-
-	switch (key) {
-	case 'r':
-		return take_count(key, value, 1, COUNT_MAX, &options->repeats);
-	case 's':
-		return take_list(key, value, &options->skips);
-	case 't':
-		return parse_seconds(value, &options->policy.timeout_ns) ||
-		       complain(
-			       "--timeout takes seconds, such as 30 or 0.5, not '%s'",
-			       value);
-	case OPT_ATTEMPTS:
-		return take_count(key, value, 1, COUNT_MAX,
-				  &options->policy.max_attempts);
-	case OPT_EXPLORE:
-		return (parse_seconds(value, &options->explore_ns) &&
-			options->explore_ns) ||
-		       complain(
-			       "--explore takes seconds above 0, such as 30 or 0.5, not '%s'",
-			       value);
-	case OPT_SEED:
+	case TAKES_WORDS:
+		return take_words(row, value, field);
+	case TAKES_COUNT:
+		return take_count(row, value, field);
+	case TAKES_SECONDS:
+		return take_seconds(row, value, field);
+	case TAKES_SEED:
 		options->seeded = true;
 		return parse_count(value, UINT64_MAX, &options->seed) ||
 		       complain("--seed takes a number below 2^64, not '%s'",
 				value);
-	case OPT_JOBS:
-		return take_count(key, value, 1, JOBS_MAX, &options->jobs);
-	case OPT_REQUIRE:
-		return take_list(key, value, &options->required);
-	case OPT_SHARD:
+	case TAKES_SHARD:
 		return take_shard(options, value);
-	case OPT_SNIPPET_LINES:
-		return take_count(key, value, 0, COUNT_MAX,
-				  &options->report.snippet_lines);
-	case 'j':
-		options->report.junit = value;
-		options->report.junit_is_default = false;
-		break;
-	case 'w':
-		options->workload = value;
-		break;
-	case OPT_ARTIFACTS:
-		options->artifacts = value;
-		break;
-	case OPT_BASELINE:
-		options->baseline = value;
-		break;
-	case OPT_DIFF:
-		options->diff = value;
-		break;
-	case OPT_HTML:
-		options->html = value;
-		break;
-	case OPT_RESUME:
-		options->report.resume = value;
-		break;
-	case OPT_BPF_PROFILE:
-		options->tools[TOOL_BPF_PROFILE] = value;
-		break;
-	case OPT_JSON:
-		options->report.json = value;
-		break;
-	case OPT_OPERAND:
-		word_list_addf(&options->operands, "%s", value);
-		break;
-	case OPT_PERF:
-		options->tools[TOOL_PERF] = value;
-		break;
-	case OPT_RECORD_CTL:
-		options->record_ctl = value;
-		break;
-	case OPT_REPLAY:
-		options->replay = value;
-		break;
-	case OPT_SCRIPTS:
-		word_list_addf(&options->script_dirs, "%s", value);
-		break;
-	case OPT_XFAIL:
-		word_list_addf(&options->xfail_files, "%s", value);
+	case TAKES_AND_IGNORES:
 		break;
 	}
 	return true;
 }
 
-/* A rerun needs the options that define cases or decide verdicts. */
-static void note_for_rerun(struct options *options, int key, const char *value)
+static void note_for_rerun(struct options *options, const char *name,
+			   const char *value)
 {
-	static const int keys[] = {
-		't',	      OPT_ATTEMPTS,   OPT_BPF_PROFILE,
-		OPT_BUILTINS, OPT_DISPOSABLE, OPT_FAIL_FLAKY,
-		OPT_PERF,     OPT_RACE,	      OPT_REQUIRE,
-		OPT_SCRIPTS
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (keys[i] != key)
-			continue;
-		strbuf_addf(&options->rerun, " --%s", find_option(key)->name);
-		if (value) {
-			strbuf_add(&options->rerun, " ", 1);
-			quote_shell(&options->rerun, value);
-		}
+	strbuf_addf(&options->rerun, " --%s", name);
+	if (value) {
+		strbuf_add(&options->rerun, " ", 1);
+		quote_shell(&options->rerun, value);
 	}
 }
 
@@ -375,8 +288,8 @@ static bool refuse_long_option(const char *word)
 	struct word_list names = {};
 	const char *meant;
 
-	for (const struct option *it = long_options; it->name; it++)
-		word_list_addf(&names, "--%s", it->name);
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		word_list_addf(&names, "--%s", rows[i].name);
 	meant = nearest_word(word, &names);
 	complain("unknown or ambiguous option %s; %s%s%s", word,
 		 meant ? "did you mean " : "see --help", meant ?: "",
@@ -389,19 +302,50 @@ static bool refuse_option(int key, const char *word)
 {
 	if (key == ':')
 		return complain("%s needs a value", word);
-	if (find_option(optopt)->name)
-		return complain("--%s takes no value",
-				find_option(optopt)->name);
+	if (row_of(optopt))
+		return complain("--%s takes no value", row_of(optopt)->name);
 	if (optopt)
 		return complain("unknown option -%c; see --help", optopt);
 	return refuse_long_option(word);
+}
+
+static bool take_key(struct options *options, int key, const char *word)
+{
+	const struct option_row *row = row_of(key);
+
+	if (key == KEY_OPERAND)
+		return word_list_addf(&options->operands, "%s", optarg);
+	if (!row)
+		return refuse_option(key, word);
+	if (optarg && !*optarg)
+		return complain("--%s needs a value", row->name);
+	if (row->rerun)
+		note_for_rerun(options, row->name, optarg);
+	return take(options, row, optarg);
+}
+
+static bool take_arguments(struct options *options, int argc, char *argv[])
+{
+	struct option longs[ARRAY_SIZE(rows) + 1] = {};
+	struct strbuf letters = {};
+	bool good = true;
+	int key;
+
+	describe_to_getopt(longs, &letters);
+	optind = 0;
+	while (good &&
+	       (key = getopt_long(argc, argv, letters.data, longs, NULL)) != -1)
+		good = take_key(options, key, argv[optind - 1]);
+	for (; optind < argc; optind++)
+		word_list_addf(&options->operands, "%s", argv[optind]);
+	strbuf_release(&letters);
+	return good;
 }
 
 bool options_parse(struct options *options, int argc, char *argv[],
 		   bool as_perf)
 {
 	const char *launcher = getenv("PERF_RUNNER_LAUNCHER");
-	int key;
 
 	*options = (struct options){
 		.shard = 1,
@@ -412,7 +356,7 @@ bool options_parse(struct options *options, int argc, char *argv[],
 		.report.snippet_lines = DEFAULT_SNIPPET_LINES,
 		.report.as_perf = as_perf,
 	};
-	/* tools/vm knows how to get back into its guest. */
+	/* A launcher knows how to get back into its guest. */
 	if (launcher)
 		strbuf_addf(&options->rerun, "%s", launcher);
 	else
@@ -427,19 +371,8 @@ bool options_parse(struct options *options, int argc, char *argv[],
 	} else if (argc == 2 && !strcmp(argv[1], "help")) {
 		complain("'help' is taken as a selector; did you mean --help?");
 	}
-	optind = 0;
-	while ((key = getopt_long(argc, argv, short_options, long_options,
-				  NULL)) != -1) {
-		if (key == '?' || key == ':')
-			return refuse_option(key, argv[optind - 1]);
-		if (!optarg)
-			take_flag(options, key);
-		else if (!take_value(options, key, optarg))
-			return false;
-		note_for_rerun(options, key, optarg);
-	}
-	for (; optind < argc; optind++)
-		take_value(options, OPT_OPERAND, argv[optind]);
+	if (!take_arguments(options, argc, argv))
+		return false;
 	options->report.rerun = options->rerun.data;
 
 	return options_validate(options);

@@ -8,11 +8,11 @@
 #include "attempt/warmup.h"
 #include "report/sanitize.h"
 #include "report/wrap.h"
-#include "run/cli/commands.h"
 #include "run/exec/requirement.h"
 #include "run/exec/slot.h"
 #include "run/exec/tools.h"
 #include "run/plan/need_set.h"
+#include "run/plan/part.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -86,8 +86,8 @@ static void add_row(struct strbuf *out, const char *name, const char *state,
 	const char *cases = count;
 
 	/* No case lists a resource, but any may run short of it. */
-	for (size_t i = 0; resource_needs[i]; i++) {
-		if (!strcmp(resource_needs[i]->name, name))
+	for_each_link(need, resource_needs) {
+		if (!strcmp((*need)->name, name))
 			cases = "any";
 	}
 	strbuf_addf(out, ROW, NAME_WIDTH, name, state, cases, summary);
@@ -207,7 +207,8 @@ static void add_machine(struct strbuf *out)
 	machine_release(&machine);
 }
 
-int command_doctor(const struct options *options, const struct plan *plan)
+static int doctor(const struct options *options,
+		  const struct catalog *catalog UNUSED, const struct plan *plan)
 {
 	struct examination exam = { .options = options, .plan = plan };
 	struct strbuf *out = &exam.sink.pending;
@@ -258,3 +259,5 @@ int command_doctor(const struct options *options, const struct plan *plan)
 	return sink_close(&exam.sink) && !exam.failed ? EXIT_CODE_OK :
 							EXIT_CODE_FAILED;
 }
+
+COMMAND(DOCTOR, TAKES_PLAN, doctor);

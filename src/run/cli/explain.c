@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include "report/wrap.h"
-#include "run/cli/commands.h"
 #include "run/plan/need_set.h"
+#include "run/plan/part.h"
 #include "run/plan/select.h"
+#include "run/plan/xfail.h"
 
 #define HANGING "                "
 
@@ -128,12 +129,16 @@ static void explain(struct strbuf *out, const struct entry *entry,
 	}
 }
 
-int command_explain(const struct plan *plan, const struct xfail_list *bugs)
+static int explain_cases(const struct options *options UNUSED,
+			 const struct catalog *catalog UNUSED,
+			 const struct plan *plan)
 {
 	struct sink sink;
 
 	sink_standard(&sink, STDOUT_FILENO);
 	for (size_t i = 0; i < plan->nr; i++)
-		explain(&sink.pending, &plan->entries[i], bugs);
+		explain(&sink.pending, &plan->entries[i], &shipped_xfails);
 	return sink_close(&sink) ? EXIT_CODE_OK : EXIT_CODE_FAILED;
 }
+
+COMMAND(EXPLAIN, TAKES_PLAN, explain_cases);

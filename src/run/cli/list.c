@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The list of suites and cases. */
 #include <unistd.h>
 
-#include "report/json.h"
-#include "run/cli/commands.h"
 #include "run/plan/need_set.h"
+#include "run/plan/part.h"
 
 static void list_text(const struct options *options, const struct plan *plan,
 		      struct strbuf *out)
@@ -33,18 +33,22 @@ static void list_text(const struct options *options, const struct plan *plan,
 	}
 }
 
-static void list_json(const struct plan *plan, struct strbuf *out)
+static void list_json(const struct options *options, const struct plan *plan,
+		      struct strbuf *out)
 {
 	for (size_t i = 0; i < plan->nr; i++) {
 		struct need_set needs = {};
 
 		need_set_add_case(&needs, plan->entries[i].test);
-		json_describe(out, &plan->entries[i], need_set_list(&needs));
+		format_of(&options->report, FORMAT_JSON)
+			->describe(out, &plan->entries[i],
+				   need_set_list(&needs));
 		need_set_release(&needs);
 	}
 }
 
-int command_list(const struct options *options, const struct plan *plan)
+static int list(const struct options *options,
+		const struct catalog *catalog UNUSED, const struct plan *plan)
 {
 	struct sink sink;
 
@@ -53,7 +57,10 @@ int command_list(const struct options *options, const struct plan *plan)
 		list_text(options, plan, &sink.pending);
 	} else if (sink_open(&sink, options->report.json) && sink_lock(&sink)) {
 		sink_cut(&sink, 0);
-		list_json(plan, &sink.pending);
+		list_json(options, plan, &sink.pending);
 	}
 	return sink_close(&sink) ? EXIT_CODE_OK : EXIT_CODE_FAILED;
 }
+
+COMMAND(LIST, TAKES_PLAN, list);
+COMMAND(REQUISITES, TAKES_PLAN, list);

@@ -1,148 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "run/cli/arguments.h"
 #include "run/cli/as_perf.h"
-#include "run/cli/commands.h"
 #include "run/cli/paths.h"
-#include "run/exec/explorer.h"
 #include "run/exec/inherited.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/reap.h"
-#include "run/exec/tools.h"
 #include "run/plan/clash.h"
 #include "run/plan/need_set.h"
+#include "run/plan/part.h"
 #include "run/plan/select.h"
-#include "run/plan/select_change.h"
-#include "run/plan/xfail.h"
-#include "util/helper.h"
 #include "util/embed.h"
 #include "workloads/gate.h"
 
 EMBED_TEXT(options_help, "src/run/cli/help.txt");
 
-static int print_information(enum command command)
+static int print_information(const struct options *options,
+			     const struct catalog *catalog UNUSED,
+			     const struct plan *plan UNUSED)
 {
 	struct sink sink;
 
 	sink_standard(&sink, STDOUT_FILENO);
-	if (command == COMMAND_HELP)
-		strbuf_addf(&sink.pending, "%s", options_help);
-	else if (command == COMMAND_VERSION)
-		strbuf_addf(&sink.pending, "perf-runner %s\n", RUNNER_VERSION);
+	if (options->command == COMMAND_HELP)
+		strbuf_addf(&sink.pending, "%s",
+			    strstr(options_help, "Usage:"));
 	else
-		list_workloads(&sink.pending);
+		strbuf_addf(&sink.pending, "perf-runner %s\n", RUNNER_VERSION);
 	return sink_close(&sink) ? EXIT_CODE_OK : EXIT_CODE_FAILED;
 }
 
-static bool add_builtins(struct catalog *catalog)
-{
-	struct strbuf listing = {};
-	bool good;
+COMMAND(HELP, TAKES_OPTIONS, print_information);
+COMMAND(VERSION, TAKES_OPTIONS, print_information);
 
-	list_perf_tests(&listing);
-	good = catalog_add_builtins(catalog, tool_paths[TOOL_PERF],
-				    strbuf_str(&listing));
-	strbuf_release(&listing);
-	return good;
-}
-
-static bool load_catalog(const struct options *options, struct catalog *catalog,
-			 struct xfail_list *xfails)
+static bool load_catalog(struct options *options, struct catalog *catalog)
 {
 	catalog_init(catalog, suite_table());
-	if (catalog_has_clash(catalog) || !tools_resolve(options))
+	if (catalog_has_clash(catalog))
 		return false;
-	for (size_t i = 0; i < options->script_dirs.nr; i++) {
-		if (!catalog_add_scripts(catalog,
-					 options->script_dirs.items[i]))
-			return false;
-	}
-	if (options->builtins && !add_builtins(catalog))
-		return false;
-	if (&explorer)
-		catalog_add_suite(catalog, explorer.suite);
-	xfail_load_shipped(catalog);
-	for (size_t i = 0; i < options->xfail_files.nr; i++) {
-		if (!xfail_load(options->xfail_files.items[i], xfails, catalog))
+	for_each_part(part, load) {
+		if (!part->load(options, catalog))
 			return false;
 	}
 	return true;
 }
 
-static int carry_out(const struct options *options,
-		     const struct catalog *catalog, const struct plan *plan,
-		     const struct resumption *resumption)
+static int select_and_run(const struct command_handler *handler,
+			  const struct options *options,
+			  const struct catalog *catalog)
 {
-	machine_is_disposable = options->disposable;
-	if (options->command == COMMAND_RUN) {
-		private_memory(catalog->entries,
-			       catalog->nr * sizeof(struct entry));
-		private_memory(plan->entries, plan->nr * sizeof(struct entry));
-		return command_run(options, plan,
-				   options->report.resume ? resumption : NULL);
-	}
-	if (options->command == COMMAND_EXPLAIN)
-		return command_explain(plan, &catalog->shipped);
-	if (options->command == COMMAND_EXPLORE)
-		return command_explore(options,
-				       catalog->entries + catalog->nr -
-					       explorer.suite->nr_cases);
-	if (options->command == COMMAND_DOCTOR)
-		return command_doctor(options, plan);
-	return command_list(options, plan);
-}
-
-static int select_and_carry_out(struct options *options)
-{
-	struct resumption resumption = {};
 	struct plan plan = {};
-	struct need_set required = {};
-	struct entry *entries = NULL;
-	int code = EXIT_CODE_USAGE;
-	struct catalog catalog;
+	struct entry *entries = select_entries(catalog, options, &plan);
+	const int code = entries ? handler->run(options, catalog, &plan) :
+				   EXIT_CODE_USAGE;
 
-	inherited_settings_reset();
-	reap_init();
-	if (load_catalog(options, &catalog, &options->xfails) &&
-	    (!options->diff ||
-	     select_change(&catalog, options->diff, &options->operands)) &&
-	    (!options->report.resume || resume_load(&resumption, options)) &&
-	    needs_by_name(&catalog, &options->required, &required)) {
-		options->policy.required = need_set_list(&required);
-		if (options->command == COMMAND_COMPARE)
-			code = command_compare(options);
-		else if (options->command == COMMAND_MERGE)
-			code = command_merge(options);
-		else
-			entries = select_entries(&catalog, options, &plan);
-	}
-	if (entries)
-		code = carry_out(options, &catalog, &plan, &resumption);
 	free(entries);
-	resume_release(&resumption);
-	need_set_release(&required);
-	xfail_list_release(&options->xfails);
-	catalog_release(&catalog);
 	return code;
 }
 
 static int dispatch(struct options *options)
 {
-	switch (options->command) {
-	case COMMAND_HELP:
-	case COMMAND_VERSION:
-	case COMMAND_LIST_WORKLOADS:
-		return print_information(options->command);
-	case COMMAND_WORKLOAD:
-		return command_workload(options);
-	default:
-		return inputs_are_safe(options) ?
-			       select_and_carry_out(options) :
-			       EXIT_CODE_USAGE;
+	const struct command_handler *handler = handler_of(options->command);
+	struct need_set required = {};
+	int code = EXIT_CODE_USAGE;
+	struct catalog catalog;
+
+	if (handler->input == TAKES_OPTIONS)
+		return handler->run(options, NULL, NULL);
+	if (!inputs_are_safe(options))
+		return EXIT_CODE_USAGE;
+	inherited_settings_reset();
+	reap_init();
+	machine_is_disposable = options->disposable;
+	if (load_catalog(options, &catalog) &&
+	    needs_by_name(&options->required, &required)) {
+		options->policy.required = need_set_list(&required);
+		code = handler->input == TAKES_PLAN ?
+			       select_and_run(handler, options, &catalog) :
+			       handler->run(options, &catalog, NULL);
 	}
+	need_set_release(&required);
+	catalog_release(&catalog);
+	return code;
 }
 
 int main(int argc, char *argv[])

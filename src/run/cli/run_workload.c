@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "report/sanitize.h"
-#include "run/cli/commands.h"
+#include "run/plan/part.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -23,11 +23,19 @@ struct control {
 	u64 timeout_ns;
 };
 
-void list_workloads(struct strbuf *out)
+static int list_workloads(const struct options *options UNUSED,
+			  const struct catalog *catalog UNUSED,
+			  const struct plan *plan UNUSED)
 {
+	struct sink sink;
+
+	sink_standard(&sink, STDOUT_FILENO);
 	for (const struct named_workload *w = named_workloads; w->name; w++)
-		strbuf_addf(out, "%s\n", w->name);
+		strbuf_addf(&sink.pending, "%s\n", w->name);
+	return sink_close(&sink) ? EXIT_CODE_OK : EXIT_CODE_FAILED;
 }
+
+COMMAND(LIST_WORKLOADS, TAKES_OPTIONS, list_workloads);
 
 static bool open_fifo(const char *path, int flags, int *fd)
 {
@@ -106,7 +114,9 @@ static bool run_controlled(const struct named_workload *workload,
 	return control_send(control, "disable\n") && !err;
 }
 
-int command_workload(const struct options *options)
+static int run_workload(const struct options *options,
+			const struct catalog *catalog UNUSED,
+			const struct plan *plan UNUSED)
 {
 	const struct named_workload *workload = named_workloads;
 	struct control control = { -1, -1, options->policy.timeout_ns };
@@ -131,3 +141,5 @@ int command_workload(const struct options *options)
 		close(control.acks);
 	return code;
 }
+
+COMMAND(WORKLOAD, TAKES_OPTIONS, run_workload);

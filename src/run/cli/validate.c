@@ -5,9 +5,9 @@
 
 #include "report/sanitize.h"
 #include "report/terminal.h"
-#include "results/stored.h"
+#include "results/stored_run.h"
 #include "run/cli/validate.h"
-#include "run/exec/explorer.h"
+#include "run/plan/part.h"
 #include "util/clock.h"
 
 /* Enough for the cases that wait for a grace period. More would add nothing. */
@@ -27,7 +27,8 @@ static void take_command(struct options *options)
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(names) && operands->nr; i++) {
-		if (!names[i] || strcmp(operands->items[0], names[i]) != 0)
+		if (!names[i] || !handler_of(i) ||
+		    strcmp(operands->items[0], names[i]) != 0)
 			continue;
 		options->command = i;
 		free(operands->items[0]);
@@ -50,7 +51,7 @@ static bool take_exploring(struct options *options)
 			"--race can crash the kernel, and so needs --disposable");
 	if (!options->explore_ns && !options->replay)
 		return true;
-	if (!&explorer)
+	if (!handler_of(COMMAND_EXPLORE))
 		return complain("%s needs the explorer, which this build lacks",
 				name);
 	if (options->explore_ns && options->replay)
@@ -112,7 +113,7 @@ static enum view default_view(const struct options *options)
 
 	if (report->verbose || report->stream || report->as_perf)
 		return VIEW_LONG;
-	/* tools/vm passes the output on through pipes. */
+	/* A guest's launcher passes the output on through pipes. */
 	return seen || getenv("PERF_RUNNER_TERMINAL") ? VIEW_SHORT : VIEW_LONG;
 }
 

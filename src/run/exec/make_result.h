@@ -14,4 +14,7 @@ void make_result(struct result *result, const struct verdict *verdict,
 void make_unstarted_result(struct result *result,
 			   const struct stored_result *earlier);
 
+/* Unless it has that one. */
+void result_add_signature(struct result *result, const char *signature);
+
 #endif

@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "run/exec/queue.h"
-#include "run/exec/tools.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -69,8 +68,8 @@ static void admit(struct queue *queue)
 	struct job *job = job_at(queue, number);
 
 	*job = (struct job){ .result = { .entry = entry, .repeat = repeat } };
-	if (queue->resumption)
-		job->earlier = resume_find(queue->resumption, entry, repeat);
+	if (queue->find_earlier)
+		job->earlier = queue->find_earlier(entry, repeat);
 	job->suspect = job->earlier && job->earlier->unfinished &&
 		       !job->earlier->suspect;
 	job->must_start = entry_will_run(entry) &&
@@ -148,7 +147,7 @@ struct job *queue_next(const struct queue *queue)
 			best = rank;
 			next = job;
 		}
-		if (next && queue->capacity == 1 && !queue->resumption)
+		if (next && queue->capacity == 1 && !queue->find_earlier)
 			break;
 	}
 	return next && has_room_for(queue, next) ? next : NULL;

@@ -4,7 +4,7 @@
 #define RUN_EXEC_QUEUE_H
 
 #include "report/report.h"
-#include "run/plan/resume.h"
+#include "results/stored_run.h"
 
 enum job_state {
 	JOB_WAITING,
@@ -31,7 +31,8 @@ struct job {
 /* The caller sets the first group of fields, and then calls queue_fill(). */
 struct queue {
 	const struct plan *plan;
-	const struct resumption *resumption; /* or NULL */
+	const struct stored_result *(*find_earlier)(
+		const struct entry *entry, unsigned int repeat); /* or NULL */
 	bool in_order; /* so that a late job holds up the report */
 	size_t capacity; /* jobs at a time */
 	size_t program_capacity; /* if a script or a tool's case is to join */

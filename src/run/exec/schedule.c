@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Running a plan: in parallel, with exclusive cases alone and results in order. */
 #include <stdlib.h>
 #include <sys/resource.h>
 
 #include "attempt/warmup.h"
-#include "observe/tracefs.h"
-#include "observe/transcript_text.h"
 #include "report/terminal.h"
-#include "run/exec/holder.h"
 #include "run/exec/inprocess.h"
 #include "run/exec/interrupt.h"
 #include "run/exec/make_result.h"
 #include "run/exec/queue.h"
-#include "run/exec/schedule.h"
+#include "run/exec/run.h"
+#include "run/plan/part.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/helper.h"
 
 struct worker {
 	struct slot slot;
@@ -25,12 +25,10 @@ struct schedule {
 	struct report *report;
 	struct kernel_watch *watch;
 	struct need_set *unmet;
-	struct holder holder;
 	const char *stopped;
 
 	struct queue queue;
 	u64 finished;
-	u64 tracepoint_jobs; /* that have yet to finish */
 
 	struct worker *workers;
 	struct pollfd *fds;
@@ -59,8 +57,7 @@ static void mark_done(struct schedule *s, struct job *job)
 {
 	job->state = JOB_DONE;
 	s->finished++;
-	if (entry_uses_tracepoints(job->result.entry) && !--s->tracepoint_jobs)
-		holder_dismiss(&s->holder);
+	call_parts(case_done, job->result.entry);
 	report_finished(s->report, &job->result);
 	if (!s->queue.in_order)
 		report_result(s->report, &job->result);
@@ -108,8 +105,8 @@ static void finish_job(struct schedule *s, struct worker *worker,
 	job->result.ns = monotonic_ns() - job->start_ns;
 	make_result(&job->result, verdict, outcome, s->options);
 	if (outcome && job->result.status == STATUS_FAILED)
-		transcript_print(&worker->slot.page->transcript,
-				 &job->result.transcript);
+		call_parts(transcribe, &worker->slot.page->transcript,
+			   &job->result.transcript);
 	stop_if_failed(s, job);
 	if (verdict->unmet_requirement)
 		need_set_put(s->unmet, verdict->unmet_requirement);
@@ -170,7 +167,7 @@ static void start_job(struct schedule *s, struct job *job)
 	while (worker->job)
 		worker++;
 	if (job->uses_tracepoints)
-		holder_await(&s->holder);
+		call_parts(before_tracing);
 	if (job->suspect)
 		strbuf_addf(
 			&job->result.notes,
@@ -281,25 +278,15 @@ static void run_jobs(struct schedule *s)
 	}
 }
 
-static void warm_up(struct schedule *s)
+static void warm_up(const struct plan *plan)
 {
-	const struct plan *plan = s->report->plan;
-	bool any_case = false;
-
 	for (size_t i = 0; i < plan->nr; i++) {
-		const struct entry *entry = &plan->entries[i];
-
-		any_case |= entry_will_run(entry) && !entry->script;
-		if (entry_uses_tracepoints(entry))
-			s->tracepoint_jobs += plan->repeats;
+		if (entry_will_run(&plan->entries[i]) &&
+		    !plan->entries[i].script) {
+			warmup_events();
+			return;
+		}
 	}
-	if (any_case)
-		warmup_events();
-	if (s->tracepoint_jobs)
-		tracefs_root(); /* once, for the children to inherit */
-	/* A lone case has nobody to share its tracepoints with. */
-	if (s->tracepoint_jobs > 1)
-		holder_start(&s->holder, plan);
 }
 
 /* Each worker costs the runner a descriptor, and some must be left over. */
@@ -316,7 +303,6 @@ static size_t affordable_workers(size_t wanted)
 
 static void wind_down(struct schedule *s)
 {
-	holder_dismiss(&s->holder);
 	for (size_t i = 0; i < s->queue.capacity; i++)
 		slot_dismiss(&s->workers[i].slot);
 	for (size_t i = 0; i < s->queue.capacity; i++)
@@ -325,27 +311,28 @@ static void wind_down(struct schedule *s)
 	while (queue_oldest(&s->queue))
 		retire_oldest(s);
 	queue_release(&s->queue);
-	holder_release(&s->holder);
+	call_parts(after_cases);
 }
 
-const char *schedule_run(const struct options *options,
-			 const struct resumption *resumption,
-			 struct report *report, struct kernel_watch *watch,
-			 struct need_set *unmet)
+static const char *run_plan(struct run *run)
 {
+	const struct options *options = run->options;
 	struct schedule s = {
 		.options = options,
-		.report = report,
-		.watch = watch,
-		.unmet = unmet,
-		.queue = { .plan = report->plan,
-			   .resumption = resumption,
+		.report = &run->report,
+		.watch = &run->watch,
+		.unmet = &run->unmet,
+		.queue = { .plan = &run->plan,
+			   .find_earlier = run->find_earlier,
 			   .in_order = !options->report.stream,
 			   .program_capacity = options->jobs },
 	};
 	bool complete;
 
-	warm_up(&s);
+	if (!report_begin(&run->report))
+		return UNWRITABLE;
+	warm_up(&run->plan);
+	call_parts(before_cases, run);
 	s.queue.capacity =
 		affordable_workers(options->jobs + options->spare_jobs);
 	queue_fill(&s.queue);
@@ -363,3 +350,15 @@ const char *schedule_run(const struct options *options,
 		return INTERRUPTED;
 	return s.stopped ?: "since a report's reader has gone";
 }
+
+static int run_cases(const struct options *options,
+		     const struct catalog *catalog, const struct plan *plan)
+{
+	struct run run = { options, *plan, .work = run_plan };
+
+	private_memory(catalog->entries, catalog->nr * sizeof(struct entry));
+	private_memory(plan->entries, plan->nr * sizeof(struct entry));
+	return run_here(&run);
+}
+
+COMMAND(RUN, TAKES_PLAN, run_cases);

@@ -2,9 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,17 +11,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "profile/hang.h"
 #include "run/exec/reap.h"
 #include "run/exec/supervisor.h"
+#include "run/plan/part.h"
+#include "util/clock.h"
 #include "util/helper.h"
-#include "util/quote.h"
 
-#define HANG_SAMPLE_NS (500 * NSEC_PER_MSEC)
-#define HANG_TOP_LINES 15
 /* A pipe holds 1 MiB at most. More comes from a writer that we cannot kill. */
 #define DRAIN_READS_MAX 32
-#define LISTENER_TICK_MS 10
 
 enum watch_end {
 	WATCH_EXITED,
@@ -118,71 +113,6 @@ static void drain(struct log *log, int fd)
 		;
 }
 
-struct listener {
-	struct log *log;
-	int fd;
-	atomic_bool stop;
-};
-
-static void *listen_to_log(void *data)
-{
-	struct listener *listener = data;
-	struct pollfd ready = { .fd = listener->fd, .events = POLLIN };
-
-	while (!listener->stop) {
-		if (poll(&ready, 1, LISTENER_TICK_MS) > 0)
-			log_read(listener->log, listener->fd);
-	}
-	return NULL;
-}
-
-/* Were the log not read meanwhile, whatever prints would block in write(). */
-static void profile_while_listening(const struct pid_list *processes,
-				    struct listener *listener,
-				    struct strbuf *report)
-{
-	pthread_t thread;
-	const int err = pthread_create(&thread, NULL, listen_to_log, listener);
-
-	hang_profile(processes, HANG_SAMPLE_NS, report);
-	if (err) {
-		strbuf_addf(report, "The log was not read meanwhile (%s)\n",
-			    strerror(err));
-		return;
-	}
-	listener->stop = true;
-	pthread_join(thread, NULL);
-}
-
-static void profile_hang(const struct task *task, pid_t attempt, int log,
-			 struct outcome *outcome)
-{
-	struct listener listener = { .log = &outcome->log, .fd = log };
-	struct pid_list processes = {};
-	struct strbuf raw = {}, report = {};
-	const char *text, *end;
-	char *path;
-
-	if (proc_descendants(getpid(), &processes))
-		pid_list_add(&processes, attempt);
-	profile_while_listening(&processes, &listener, &raw);
-	quote_text(&report, raw.data, raw.len);
-	strbuf_release(&raw);
-
-	end = text = strbuf_str(&report);
-	for (int i = 0; i < HANG_TOP_LINES && strchr(end, '\n'); i++)
-		end = strchr(end, '\n') + 1;
-	snprintf(outcome->profile_top, sizeof(outcome->profile_top), "%.*s",
-		 (int)(end - text), text);
-
-	outcome->save_error = -hang_save(task->artifacts, task->name, attempt,
-					 &report, &path);
-	snprintf(outcome->artifact, sizeof(outcome->artifact), "%s", path);
-	free(path);
-	strbuf_release(&report);
-	pid_list_release(&processes);
-}
-
 void supervisor_clean_up(struct attempt_page *page, struct facts *facts)
 {
 	struct undo_log *undo = &page->journal.undo;
@@ -230,7 +160,7 @@ static bool supervise(const struct supervisor *self, const struct task *task)
 	end = watch(self, attempt, log[0], task->deadline);
 	facts->timed_out = end == WATCH_TIMED_OUT;
 	if (facts->timed_out && task->name)
-		profile_hang(task, attempt, log[0], self->outcome);
+		call_parts(timed_out, task, attempt, log[0], self->outcome);
 	if (end != WATCH_EXITED) {
 		kill(-attempt, SIGKILL);
 		kill(attempt, SIGKILL);

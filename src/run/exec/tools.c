@@ -12,6 +12,7 @@
 #include "run/exec/slot.h"
 #include "run/exec/tools.h"
 #include "run/judge/release.h"
+#include "run/plan/part.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -117,9 +118,9 @@ static void keep_version(const char *said)
 		perf_release = release_of(version, "", "");
 }
 
-const char *perf_version(void)
+static void describe(struct machine *machine)
 {
-	return perf_release.name;
+	machine_add(machine, "perf_version", perf_release.name);
 }
 
 void list_perf_tests(struct strbuf *out)
@@ -127,7 +128,8 @@ void list_perf_tests(struct strbuf *out)
 	ask(tool_paths[TOOL_PERF], "test", "list", out);
 }
 
-bool tools_resolve(const struct options *options)
+/* Fills tool_paths. */
+static bool resolve_all(struct options *options, struct catalog *catalog UNUSED)
 {
 	static char paths[NR_TOOLS][PATH_MAX];
 
@@ -155,7 +157,4 @@ bool tools_resolve(const struct options *options)
 	return true;
 }
 
-bool entry_lacks_tool(const struct entry *entry)
-{
-	return entry->suite->tool && !tool_paths[entry->suite->tool];
-}
+PART(tools, .load = resolve_all, .describe = describe);

@@ -3,14 +3,9 @@
 #ifndef RUN_EXEC_TOOLS_H
 #define RUN_EXEC_TOOLS_H
 
-#include "run/plan/options.h"
+#include "util/strbuf.h"
 
-/* Fills tool_paths, or complains of one that cannot run and returns false. */
-bool tools_resolve(const struct options *options);
-/* Of the program of --perf: its version, or "", and what "test list" prints. */
-const char *perf_version(void);
+/* What "test list" prints, for the program of --perf. */
 void list_perf_tests(struct strbuf *out);
-/* Is @entry in a suite whose program was not given? */
-bool entry_lacks_tool(const struct entry *entry);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
-#include <string.h>
 
+#include "attempt/table_search.h"
 #include "report/sanitize.h"
 #include "run/plan/need_set.h"
 #include "util/alloc.h"
@@ -55,7 +55,8 @@ void need_set_add_choices(struct need_set *set, const struct test_case *test)
 
 void need_set_add_resources(struct need_set *set)
 {
-	need_set_add(set, resource_needs);
+	for_each_link(need, resource_needs)
+		need_set_add(set, (const struct need *const[]){ *need, NULL });
 }
 
 const struct need *const *need_set_list(const struct need_set *set)
@@ -71,28 +72,15 @@ void need_set_release(struct need_set *set)
 	*set = (struct need_set){};
 }
 
-bool needs_by_name(const struct catalog *catalog, const struct word_list *names,
-		   struct need_set *found)
+bool needs_by_name(const struct word_list *names, struct need_set *found)
 {
-	struct need_set all = {};
-	bool known = true;
+	for (size_t i = 0; i < names->nr; i++) {
+		const struct need *need = need_named(names->items[i]);
 
-	for (size_t i = 0; names->nr && i < catalog->nr; i++) {
-		need_set_add_case(&all, catalog->entries[i].test);
-		need_set_add_choices(&all, catalog->entries[i].test);
+		if (!need)
+			return complain("unknown need '%s'; see doctor",
+					names->items[i]);
+		need_set_put(found, need);
 	}
-	need_set_add_resources(&all);
-	for (size_t i = 0; known && i < names->nr; i++) {
-		const struct need *const *need = need_set_list(&all);
-
-		while (*need && strcmp((*need)->name, names->items[i]) != 0)
-			need++;
-		if (*need)
-			need_set_put(found, *need);
-		else
-			known = complain("unknown need '%s'; see doctor",
-					 names->items[i]);
-	}
-	need_set_release(&all);
-	return known;
+	return true;
 }

@@ -3,7 +3,6 @@
 #ifndef RUN_PLAN_NEED_SET_H
 #define RUN_PLAN_NEED_SET_H
 
-#include "run/plan/catalog.h"
 #include "run/plan/options.h"
 
 /* Zero it to start. */
@@ -28,7 +27,6 @@ const struct need *const *need_set_list(const struct need_set *set);
 void need_set_release(struct need_set *set);
 
 /* Looks up the names of --require, or complains and returns false. */
-bool needs_by_name(const struct catalog *catalog, const struct word_list *names,
-		   struct need_set *found);
+bool needs_by_name(const struct word_list *names, struct need_set *found);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "report/report.h"
 #include "run/judge/verdict.h"
-#include "run/judge/xfail_parse.h"
 
 /* Never 2, which is a skip to perf and a failure to kselftest. */
 enum exit_code {
@@ -26,6 +25,7 @@ enum command {
 	COMMAND_DOCTOR,
 	COMMAND_WORKLOAD,
 	COMMAND_LIST_WORKLOADS,
+	COMMAND_LIST_REPLACED,
 	COMMAND_HELP,
 	COMMAND_VERSION,
 };
@@ -37,7 +37,6 @@ struct options {
 	struct word_list skips;
 	struct word_list required;
 	struct word_list xfail_files;
-	struct xfail_list xfails; /* what those hold */
 	struct word_list script_dirs;
 	unsigned int shard; /* from 1 */
 	unsigned int nr_shards;

@@ -184,16 +184,3 @@ bool scripts_find(const char *dir, struct scripts *scripts)
 		return complain("%s holds no executable *.sh test", dir);
 	return good;
 }
-
-void scripts_release(struct scripts *scripts)
-{
-	for (size_t i = 0; i < scripts->nr; i++) {
-		free(scripts->items[i]->path);
-		word_list_release(&scripts->items[i]->command);
-		strbuf_release(&scripts->items[i]->name);
-		strbuf_release(&scripts->items[i]->description);
-		free(scripts->items[i]);
-	}
-	free(scripts->items);
-	*scripts = (struct scripts){};
-}

@@ -28,6 +28,5 @@ struct script *script_new(struct scripts *scripts, const char *path,
 			  const char *words, size_t len);
 /* Appends the tests in and below @dir, or complains and returns false. */
 bool scripts_find(const char *dir, struct scripts *scripts);
-void scripts_release(struct scripts *scripts);
 
 #endif

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "report/reach.h"
 #include "report/sanitize.h"
+#include "run/plan/part.h"
 #include "run/plan/select.h"
 #include "util/alloc.h"
 #include "util/spelling.h"
@@ -55,34 +55,24 @@ static bool has_feature(const struct entry *entry, const char *feature)
 	return has;
 }
 
-/* @place is "[FILE:]FUNCTION". */
-static bool runs_function(const struct entry *entry, const char *place)
+const char *after_prefix(const char *selector, const char *prefix)
 {
-	const char *colon = strrchr(place, ':');
-	char *file = colon ? xasprintf("%.*s", (int)(colon - place), place) :
-			     NULL;
-	const bool runs = entry_reaches(entry, file, colon ? colon + 1 : place);
+	const size_t len = strlen(prefix);
 
-	free(file);
-	return runs;
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
+	return strncmp(selector, prefix, len) ? NULL : selector + len;
 }
 
 bool entry_is_selected(const struct entry *entry, const char *selector)
 {
 	if (!is_selectable(entry))
 		return false;
-	if (starts_with(selector, FEATURE_PREFIX))
-		return has_feature(entry, selector + strlen(FEATURE_PREFIX));
-	if (starts_with(selector, FILE_PREFIX))
-		return entry_reaches(entry, selector + strlen(FILE_PREFIX),
-				     NULL);
-	if (starts_with(selector, FUNCTION_PREFIX))
-		return runs_function(entry, selector + strlen(FUNCTION_PREFIX));
+	if (after_prefix(selector, FEATURE_PREFIX))
+		return has_feature(entry,
+				   after_prefix(selector, FEATURE_PREFIX));
+	for_each_part(part, selects) {
+		if (part->selects(entry, selector))
+			return true;
+	}
 	if (entry_is_named(entry, selector))
 		return true;
 	return *selector && !is_number(selector) &&

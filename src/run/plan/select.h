@@ -11,6 +11,8 @@
 #define FILE_PREFIX "file:"
 #define FUNCTION_PREFIX "function:"
 
+/* The rest of @selector, or NULL if it does not start so. */
+const char *after_prefix(const char *selector, const char *prefix);
 /* By the number or name of the case or its suite, or a glob on its name. */
 bool entry_is_named(const struct entry *entry, const char *pattern);
 /* Likewise, by one of those prefixes, or by a fragment of either description. */

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* --diff, file: and function: select the cases that run some code. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "report/reach.h"
 #include "report/sanitize.h"
 #include "report/wrap.h"
 #include "run/plan/diff.h"
+#include "run/plan/part.h"
 #include "run/plan/select.h"
-#include "run/plan/select_change.h"
 #include "util/alloc.h"
 #include "util/file.h"
 
@@ -18,6 +20,27 @@ struct choice_of_cases {
 	struct word_list selectors;
 	struct word_list remarks;
 };
+
+/* @place is "[FILE:]FUNCTION". */
+static bool runs_function(const struct entry *entry, const char *place)
+{
+	const char *colon = strrchr(place, ':');
+	char *file = colon ? xasprintf("%.*s", (int)(colon - place), place) :
+			     NULL;
+	const bool runs = entry_reaches(entry, file, colon ? colon + 1 : place);
+
+	free(file);
+	return runs;
+}
+
+static bool selects(const struct entry *entry, const char *selector)
+{
+	const char *file = after_prefix(selector, FILE_PREFIX);
+	const char *place = after_prefix(selector, FUNCTION_PREFIX);
+
+	return file ? entry_reaches(entry, file, NULL) :
+		      place && runs_function(entry, place);
+}
 
 /* Adds @selector, which it frees, if that matches any case. */
 static bool try_selector(struct choice_of_cases *self, char *selector)
@@ -90,8 +113,9 @@ static void choose(const struct catalog *catalog, const struct diff *diff,
 	word_list_release(&choice.remarks);
 }
 
-bool select_change(const struct catalog *catalog, const char *path,
-		   struct word_list *selectors)
+/* Adds @selectors for the diff, and says on stderr how it chose. */
+static bool select_change(const struct catalog *catalog, const char *path,
+			  struct word_list *selectors)
 {
 	struct strbuf text = {};
 	struct diff diff = {};
@@ -118,3 +142,11 @@ bool select_change(const struct catalog *catalog, const char *path,
 	strbuf_release(&text);
 	return good;
 }
+
+static bool load(struct options *options, struct catalog *catalog)
+{
+	return !options->diff ||
+	       select_change(catalog, options->diff, &options->operands);
+}
+
+PART(change, .rank = PART_SELECTS, .load = load, .selects = selects);

@@ -17,6 +17,8 @@
 #include "util/alloc.h"
 #include "util/file.h"
 
+struct xfail_list shipped_xfails;
+
 static bool read_text(const char *path, struct strbuf *text)
 {
 	const int err = file_read_at_most(path, text, XFAIL_SIZE_MAX);
@@ -134,10 +136,10 @@ void xfail_load_shipped(struct catalog *catalog)
 
 	/* An entry that was cut short would excuse too much. */
 	if (!parse("the built-in known failures", text, strlen(text),
-		   &catalog->shipped))
+		   &shipped_xfails))
 		return;
-	for (size_t i = 0; i < catalog->shipped.nr; i++)
-		attach(catalog->shipped.items[i], XFAIL_SHIPPED, catalog);
+	for (size_t i = 0; i < shipped_xfails.nr; i++)
+		attach(shipped_xfails.items[i], XFAIL_SHIPPED, catalog);
 }
 
 static bool names_failure(const struct word_list *symptoms, const char *text,

@@ -4,6 +4,7 @@
 #define RUN_PLAN_XFAIL_H
 
 #include "run/judge/verdict.h"
+#include "run/judge/xfail_parse.h"
 #include "run/plan/catalog.h"
 
 /* The entries then point into @list. Complains and returns false on bad input. */
@@ -12,6 +13,7 @@ bool xfail_load(const char *path, struct xfail_list *list,
 
 /* The list of --known. A program with a table of its own may define another. */
 const char *shipped_failures(void);
+extern struct xfail_list shipped_xfails;
 void xfail_load_shipped(struct catalog *catalog);
 
 /* Whether it says which failure it means. */

@@ -2,7 +2,6 @@
 #include "run/plan/xfail.h"
 #include "util/embed.h"
 
-/* tools/make/list-bugs makes that file from the records in fixtures/bugs. */
 EMBED_TEXT(shipped_text, "known-failures.txt");
 
 __attribute__((weak)) const char *shipped_failures(void)

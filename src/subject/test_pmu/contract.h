@@ -3,8 +3,8 @@
 #ifndef SUBJECT_TEST_PMU_CONTRACT_H
 #define SUBJECT_TEST_PMU_CONTRACT_H
 
+#include "test_pmu/abi.h"
 #include "util/base.h"
-#include "workloads/test_pmu_abi.h"
 
 struct calls {
 	const struct test_pmu_call *at;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The PMUs of the module in fixtures/test_pmu: see Documentation/guests.md. */
+/* The PMUs of the module perf_test_pmu. */
 #ifndef SUBJECT_TEST_PMU_PMUS_H
 #define SUBJECT_TEST_PMU_PMUS_H
 

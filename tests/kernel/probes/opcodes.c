@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each instruction of opcodes.s runs with and without a probe, and must end with
+ * Each instruction of opcodes.inc runs with and without a probe, and must end with
  * the same registers, memory and signal. One signal's context sets the registers,
  * and that of the next has the result.
  */
@@ -74,7 +74,7 @@ long probed_vpor(long a, long b);
 	((u64 *)((ucontext_t *)(context))->uc_mcontext.gregs)
 __asm__(SET(EACH_FLAG) SET(REFUSABLE) SET(REFUSED) SET(NARROW) SET(REPEATS) SET(
 	STEPLESS)
-		SET(CALLEE) ".include \"tests/kernel/probes/opcodes.s\"\n"
+		SET(CALLEE) ".include \"tests/kernel/probes/opcodes.inc\"\n"
 			    "# Only .incbin \"FILE\" tells ccache that it cannot see all input.\n");
 #else
 #define HAS_OPCODES false

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #ifndef WITHOUT_MINIZIP
-#include <unzip.h>
+#include <minizip/unzip.h>
 #endif
 
 #include "case/core.h"

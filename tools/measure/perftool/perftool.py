@@ -12,7 +12,7 @@ from pathlib import Path
 import options
 import table
 from bugs import bugs_in, score
-from lab.host import BUILD, Error, start
+from lab.host import BUILD, TOP, Error, start
 from measured import Build, Counts, Line
 from runs import FAILED, SKIPPED, Bench
 
@@ -60,6 +60,7 @@ def compare(bench: Bench) -> int:
     rows = [table.judge(*script, counts, results) for script in scripts]
     OUTPUT.mkdir(parents=True, exist_ok=True)
     (OUTPUT / "scripts.md").write_text(text := table.page(rows, counts), "utf-8")
+    (TOP / "src/run/plan/replaced.txt").write_text(table.replaced_list(rows), "utf-8")
     (OUTPUT / "options.txt").write_text("\n".join([totals, *unused, ""]), "utf-8")
     (OUTPUT / "residue.txt").write_text(
         f"== All scripts\n{by_function(counts, (line for row in rows for line in row.unexplained))}"

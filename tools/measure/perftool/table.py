@@ -2,6 +2,7 @@
 """Judges which of upstream's scripts the cases replace."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -32,6 +33,8 @@ Of perf's %s lines, the scripts run %s and the cases %s. Only the scripts run %s
 @dataclass(frozen=True)
 class Row:
     script: str
+    description: str
+    cases: list[str]
     result: Result
     ran: set[Line]
     residue: set[Line]
@@ -51,6 +54,12 @@ class Row:
                 f"{len(self.unexplained):,} | {self.verdict} | {lacking} |\n")
 
 
+def description_of(script: Path) -> str:
+    """As perf test shows it."""
+    comments = re.findall(r"^\s*#(?!!|.*SPDX-License) *(\S.*)", script.read_text("utf-8"), re.MULTILINE)
+    return str(comments[0]).partition(" (exclusive)")[0].strip()
+
+
 def judge(script: Path, result: Result, ran: set[Line], counts: Counts, results: Results) -> Row:
     rows = rows_of(HERE / "scripts.txt")
     checks = CHECK.findall(script.read_text("utf-8")) or ["all"]
@@ -65,7 +74,8 @@ def judge(script: Path, result: Result, ran: set[Line], counts: Counts, results:
     ran = ran & counts.functions.keys()
     unexplained = {line for line in ran - counts.ran if not any(
         fnmatch(f"{line[0]}:{it}", place) for it in (counts.functions[line], line[1]) for place in places)}
-    return Row(script.name, result, ran, ran - counts.ran, unexplained, len(checks), lacking)
+    return Row(script.name, description_of(script), list(dict.fromkeys(sum(claims.values(), []))), result,
+               ran, ran - counts.ran, unexplained, len(checks), lacking)
 
 
 def page(rows: list[Row], counts: Counts) -> str:
@@ -75,3 +85,12 @@ def page(rows: list[Row], counts: Counts) -> str:
     verdicts = [sum(row.verdict == it for row in rows) for it in (REPLACED, RESIDUE, UNMEASURED, STAYS)]
     sizes = (f"{len(it):,}" for it in (counts.functions, theirs, counts.ran, theirs - counts.ran, counts.ran - theirs))
     return HEAD % (*verdicts, *sizes) + "".join(map(str, rows))
+
+
+def replaced_list(rows: list[Row]) -> str:
+    """What the runner selects by, and what "make patches" deletes."""
+    return ("# SPDX-License-Identifier: GPL-2.0-only\n"
+            "# The scripts of perf 7.3 that cases replace, by a comparison of their coverage.\n\n") + "".join(
+        f"{row.script}: {row.description}\n"
+        + textwrap.fill(" ".join(row.cases), 92, initial_indent="\t", subsequent_indent="\t") + "\n"
+        for row in rows if row.verdict == REPLACED)
