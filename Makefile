@@ -22,11 +22,11 @@ say = @printf '  %-8s %s\n' '$1' '$2'
 endif
 
 GOALS := $(or $(MAKECMDGOALS),all)
-SETUP_GROUPS := vm cross ports lab bench perftool kernel package
+SETUP_GROUPS := vm cross ports lab bench perftool kernel patches package
 # These change what the other goals find when the makefiles are read.
 RESETTING_GOALS := setup $(SETUP_GROUPS:%=setup-%) clean distclean
 # These need neither a compiler nor a kernel tree.
-PLAIN_GOALS := $(RESETTING_GOALS) help dist uninstall kselftest-install
+PLAIN_GOALS := $(RESETTING_GOALS) help dist uninstall kselftest-install patches
 
 ifneq ($(and $(filter $(RESETTING_GOALS),$(GOALS)),$(word 2,$(GOALS))),)
 
@@ -89,7 +89,7 @@ endif
 
 ## all                build ./runner and the fault library (the default)
 ## setup              install the Debian packages that are missing
-## setup-GROUP        those of a group: vm, cross, ports, lab, bench, perftool, kernel or package
+## setup-GROUP        those of a group: vm, cross, ports, lab, bench, perftool, kernel, patches or package
 ## run                run the suites; ARGS="..." goes to the runner
 ## check              run the project's tests; TESTS="..." picks some
 ## check-faults       prove that each case fails on a broken kernel
@@ -129,7 +129,9 @@ endif
 ## uninstall          remove it again
 ## dist               make a source tarball
 ## deb                make a Debian package, and check it with lintian
-## kselftest-install  put the project in the selftests of KERNEL_SRC
+## kselftest-install  put the runner in the selftests of KERNEL_SRC, and in its perf test
+## patches            write the same as a series for KERNEL_SRC to PATCHES=DIR
+## check-patches      apply that series to 7.3, and build and run each patch
 ## clean              remove what was built, but keep the cache
 ## distclean          remove the cache too
 ##

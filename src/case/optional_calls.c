@@ -33,7 +33,7 @@ static bool is_missing(long number)
 		.remedy = option "=y; allow " #call " in seccomp",   \
 		.probe = probe_##id,                                 \
 	};                                                           \
-	RESOURCE_NEED(need_##id); \
+	RESOURCE_NEED(need_##id);                                    \
 	static const struct optional_call id##_call = { &need_##id, SYS_##call }
 
 OPTIONAL_CALL(memfd, memfd_create, "CONFIG_MEMFD_CREATE");

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The fields of a tracepoint, as its format file lays them out. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "arch/address.h"
-#include "observe/tracefs.h"
+#include "observe/trace_format.h"
 #include "util/file.h"
 
 #ifndef WITHOUT_LIBTRACEEVENT

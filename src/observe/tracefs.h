@@ -3,7 +3,9 @@
 #ifndef OBSERVE_TRACEFS_H
 #define OBSERVE_TRACEFS_H
 
-#include "observe/decode.h"
+#include <linux/perf_event.h>
+
+#include "util/base.h"
 
 /*
  * Returns the root directory of tracefs, which stays open, or -errno: -ENODEV
@@ -21,25 +23,5 @@ int tracepoint_id(const char *name);
 
 /* Counts a tracepoint; with sampling(), each sample has the raw fields. */
 struct perf_event_attr tracepoint_id_attr(int id);
-
-struct tracepoint {
-	int id;
-	struct tep_handle *tep;
-	struct tep_event *format;
-};
-
-/* These return 0 or -errno. */
-int tracepoint_load(struct tracepoint *tracepoint, const char *name);
-void tracepoint_release(struct tracepoint *tracepoint);
-
-/*
- * Take a field from the raw data of a sample: -ENOENT if the format has no
- * such field, -EBADMSG if the data is too short or of another tracepoint.
- * A signed number is sign-extended, and an array may be fixed or dynamic.
- */
-int tracepoint_number(const struct tracepoint *tracepoint, struct bytes raw,
-		      const char *field, s64 *value);
-int tracepoint_array(const struct tracepoint *tracepoint, struct bytes raw,
-		     const char *field, struct bytes *value);
 
 #endif

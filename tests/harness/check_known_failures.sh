@@ -149,7 +149,7 @@ totals() {
 }
 
 wrapper() {
-	cp "$SRCDIR/tools/packaging/kselftest/perf_runner.sh" .
+	install "$SRCDIR/tools/packaging/kselftest/perf_runner.in" perf_runner.sh
 	ln -s "$SPECIMEN_RUNNER" perf-runner
 	run ./perf_runner.sh 1.1 known.sequel
 	expect_status 0

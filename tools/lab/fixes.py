@@ -2,25 +2,16 @@
 """Applies the fixes of fixtures/bugs to a copy of TREE. "patches" writes them to DIR as a series for
 git am, and "tree" makes DIR a fixed tree. A BUG is an id, "kernel" or "perf". See Documentation/bugs.md."""
 
-import os
 import re
-import tempfile
 import textwrap
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from .host import TOP, Error, Parser, output, run
+from .edits import Change, Sources, put, read_text
+from .host import TOP, Error, Parser, output
+from .mailbox import write_mailbox
 
 BUGS = TOP / "fixtures/bugs"
-EDIT = re.compile(r"(\w+|-) +(before|after|lines|text) +(?:(\d+) +)?/(.+)/")
-SETTING = re.compile(r"(file|also|arguments|guest|needs): +(.+)")
 MARK = ".fixed-from"
-
-Sources = dict[str, str]
-
-
-def read_text(path: Path) -> str:
-    return re.sub(r"[ \t]+$", "", path.read_text("utf-8-sig"), flags=re.MULTILINE)
 
 
 def recorded(bug: str, name: str) -> list[str]:
@@ -33,68 +24,14 @@ def cases_of(bug: str) -> list[str]:
     return [name for name in " ".join(recorded(bug, "case")).split() if name != "explore.finding"]
 
 
-@dataclass
-class Edit:
-    where: str
-    file: str
-    function: str
-    verb: str
-    times: int
-    pattern: re.Pattern[str]
-    lines: list[str] = field(default_factory=list)
-
-    def scopes(self, source: str) -> list[tuple[int, int]]:
-        """Each definition, from the line of its name to its closing brace."""
-        if self.function == "-":
-            return [(0, len(source))]
-        heading = rf"^(?:(?:\w[^\n;(]*[ *])?{self.function}\(|SYSCALL_DEFINE\d\({self.function}\b)[^;{{]*"
-        return [it.span() for it in re.finditer(heading + r"^\{$(?s:.*?)^\}", source, re.MULTILINE)]
-
-    def apply(self, sources: Sources) -> None:
-        source = sources[self.file]
-        scopes = self.scopes(source)
-        if not scopes:
-            raise Error(f"{self.where}: {self.file} has no function {self.function}()")
-        places = [match.span() for scope in scopes for match in self.pattern.finditer(source, *scope)]
-        if len(places) != self.times:
-            raise Error(f"{self.where}: /{self.pattern.pattern}/ matches {len(places)} times in "
-                        f"{self.file}, not {self.times}")
-        for start, end in reversed(places):
-            new = "\n".join(self.lines)
-            if self.verb != "text":
-                first, last = source.rfind("\n", 0, start) + 1, source.find("\n", end - 1) + 1 or len(source)
-                start, end = {"before": (first, first), "after": (last, last), "lines": (first, last)}[self.verb]
-                new += "\n" if self.lines else ""
-            source = source[:start] + new + source[end:]
-        sources[self.file] = source
-
-
-class Fix:
+class Fix(Change):
     def __init__(self, bug: str) -> None:
-        self.bug, self.kind = bug, recorded(bug, "in")[0]
-        self.settings: dict[str, str] = {}
-        self.edits: list[Edit] = []
         path = BUGS / bug / "fix"
-        self.text, _, rest = read_text(path).partition("\n---\n")
-        for number, line in enumerate(rest.splitlines(), self.text.count("\n") + 3):
-            self.take(f"{path}:{number}", line)
+        super().__init__(path, read_text(path), "also arguments guest needs")
         if not self.edits or "\n\n" not in self.text.strip():
             raise Error(f"{path}: a fix needs a subject, a body, a line '---' and an edit")
-        self.bugs = [bug, *self.settings.get("also", "").split()]
-
-    def take(self, where: str, line: str) -> None:
-        if setting := SETTING.fullmatch(line):
-            self.settings[setting[1]] = setting[2]
-        elif (edit := EDIT.fullmatch(line)) and "file" in self.settings:
-            try:
-                pattern = re.compile(edit[4], re.MULTILINE)
-            except re.error as error:
-                raise Error(f"{where}: {error}") from None
-            self.edits.append(Edit(where, self.settings["file"], edit[1], edit[2], int(edit[3] or 1), pattern))
-        elif line.startswith("+") and self.edits:
-            self.edits[-1].lines.append(line[1:])
-        elif line and not line.startswith("#"):
-            raise Error(f"{where}: this is no setting, no edit of a file, and no line of an edit")
+        self.bug, self.kind = bug, recorded(bug, "in")[0]
+        self.bugs = [bug, *self.words("also")]
 
     def message(self) -> str:
         """The record says how to see the bug. That goes between the body and the tags."""
@@ -131,37 +68,13 @@ def fixed_sources(tree: Path, applied: list[Fix], touching: list[Fix]) -> Source
     return sources
 
 
-def put(top: Path, sources: Sources) -> None:
-    """Leaves a file that has its text alone, so that it is not compiled again."""
-    for name, text in sources.items():
-        path = top / name
-        if not path.exists() or path.read_text("utf-8") != text:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, "utf-8")
-
-
 def write_patches(tree: Path, out: Path, fixes: list[Fix]) -> None:
-    if out.exists() and any(out.iterdir()):
-        raise Error(f"{out} is not empty; name a new directory")
-    asked = run("git", "-C", tree, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", capture_output=True)
-    author = re.match("(.+) <(.+)>", asked.stdout)
-    if not author:
-        raise Error("git does not know the author; set user.name and user.email")
-    # The user's other settings could add a sign-off, run a hook or change the format.
-    env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-    git = ("git", "-c", f"user.name={author[1]}", "-c", f"user.email={author[2]}")
-    sources = fixed_sources(tree, [], fixes)
-    commits = [(fix.message(), fix.edits) for fix in fixes]
-    commits.insert(0, ("The files as they were", []))
-    with tempfile.TemporaryDirectory() as work:
-        output(*git, "init", cwd=work, env=env)
-        for message, edits in commits:
-            for edit in edits:
-                edit.apply(sources)
-            put(Path(work), sources)
-            output(*git, "add", ".", cwd=work, env=env)
-            output(*git, "commit", "-m", message, cwd=work, env=env)
-        print(output(*git, "format-patch", f"-{len(fixes)}", "--zero-commit", "-o", out.absolute(), cwd=work, env=env))
+    sources, commits = fixed_sources(tree, [], fixes), []
+    for fix in fixes:
+        for edit in fix.edits:
+            edit.apply(sources)
+        commits.append((fix.message(), dict(sources)))
+    write_mailbox(tree, out, fixed_sources(tree, [], fixes), commits)
 
 
 def write_tree(tree: Path, out: Path, fixes: list[Fix]) -> None:

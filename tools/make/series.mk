@@ -17,6 +17,7 @@ $(foreach series,$(filter-out $(OLDEST_SERIES) $(NEWEST_SERIES),$(SERIES)), \
 	$(error SERIES is $(OLDEST_SERIES) or $(NEWEST_SERIES), not $(series)))
 
 .PHONY: check-newest checkpatch check-tools whole-tree guest-kernel check-config check-bisect
+.PHONY: check-patches
 
 # Of the project's tests, the others do not depend on the tree.
 NEWEST_TREE := $(call tree_of,$(NEWEST_SERIES))
@@ -72,3 +73,7 @@ check-config: guest-kernel $(RUNNER) $(BUILD)/fixtures/profile \
 check-bisect: have-vm whole-tree $(BUILD)/runner-static
 	$(Q)$(TEST_ENV) V=$(V) TEST_TIMEOUT=7200 WHOLE_TREE=$(call quote,$(abspath $(GUEST_TREE))) \
 		tools/run-tests tests/harness/guest/check_bisect.sh
+
+check-patches: have-patches have-vm whole-tree $(if $(PERF),,$(PEER_PERF))
+	$(Q)CACHE=$(abspath $(CACHE)) tools/measure/check-patches $(GUEST_TREE) $(or $(PERF),$(PEER_PERF)) \
+		$(BUILD)/patches $(STAGES)

@@ -25,7 +25,7 @@ SOURCE_TREE := $(wildcard README.md COPYING Documentation src tests fixtures too
 DIST_NAME := perf-runner-$(VERSION)
 DIST := $(if $(O),$(BUILD)/)$(DIST_NAME).tar.gz
 
-.PHONY: install uninstall dist deb check-distros kselftest-install
+.PHONY: install uninstall dist deb check-distros kselftest-install patches
 
 $(BUILD)/docs/perf-runner.1: src/run/cli/help.txt tools/docs/manual.in tools/docs/manual
 	$(call say,MAN,$@)
@@ -69,5 +69,13 @@ check-distros: have-package dist
 	$(Q)for suite in $(DISTROS); do echo "Debian $$suite:"; \
 		tools/measure/check-distro $$suite $(DIST) $(KERNEL_SRC) || exit; done
 
+need_tree = $(if $(KERNEL_SRC),,$(error say which kernel tree, with KERNEL_SRC=DIR))
+
 kselftest-install:
-	$(Q)tools/packaging/kselftest/install '$(KERNEL_SRC)' $(SOURCE_TREE)
+	$(need_tree)
+	$(Q)tools/export install '$(KERNEL_SRC)'
+
+patches:
+	$(need_tree)
+	$(if $(PATCHES),,$(error name a new directory for the patches with PATCHES=DIR))
+	$(Q)tools/export patches '$(KERNEL_SRC)' '$(PATCHES)'

@@ -16,7 +16,8 @@ from pathlib import Path
 
 from lab import host
 from lab.arches import find_arch
-from lab.fixes import BUGS, Fix, all_fixes, cases_of, choose, fixed_sources, put, recorded, write_tree
+from lab.edits import put
+from lab.fixes import BUGS, Fix, all_fixes, cases_of, choose, fixed_sources, recorded, write_tree
 from lab.host import TOP, Error, Parser, output, run, say
 from lab.kbuild import build_kernel, build_module, kbuild, read_config
 from lab.vm import build_runner
@@ -114,7 +115,7 @@ def main() -> int:
     fixes, wrong = choose(words[3:] or ["kernel"]), 0
     if len({fix.kind for fix in fixes}) > 1:
         raise Error("prove the fixes of the kernel and of perf apart")
-    settings = {fix.bug: fix.settings for fix in fixes}
+    settings = {fix.bug: {name: values[-1] for name, values in fix.settings.items() if values} for fix in fixes}
     bugs = {bug: settings.get(bug, {}) for fix in fixes for bug in fix.bugs}
     for name, included in builds(fixes, options.mixes).items():
         if options.only and name not in options.only:

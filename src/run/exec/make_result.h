@@ -3,7 +3,7 @@
 #ifndef RUN_EXEC_MAKE_RESULT_H
 #define RUN_EXEC_MAKE_RESULT_H
 
-#include "results/stored.h"
+#include "results/stored_run.h"
 #include "run/exec/supervisor.h"
 #include "run/plan/options.h"
 

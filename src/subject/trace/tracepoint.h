@@ -4,7 +4,7 @@
 #define SUBJECT_TRACE_TRACEPOINT_H
 
 #include "attempt/table.h"
-#include "observe/tracefs.h"
+#include "observe/trace_format.h"
 
 extern const struct need need_tracefs;
 /* No BPF of another process withholds the hits of what the row lists. */

@@ -85,9 +85,11 @@ static void take_skip_reason(char *line)
 static int run_selector(struct test_suite *suite, int index)
 {
 	const struct test_case *test = &suite->test_cases[max(index, 0)];
-	const char *argv[] = { runner, "--known",  "--tap",
-			       "--perf", perf, "--long", test->name,
-			       verbose > 0 ? "-v" : NULL, NULL };
+	const char *argv[] = { runner,	   "--known",
+			       "--tap",	   "--perf",
+			       perf,	   "--long",
+			       test->name, verbose > 0 ? "-v" : NULL,
+			       NULL };
 	int status;
 
 	reason_wanted = test->priv;
