@@ -99,6 +99,7 @@ endif
 ## check-tools        test the tool_* suites against perf 6.12 and 7.3
 ## docs               write the man page and the lists of cases and bugs, in .build/docs
 ## lint               run the linters; FILES="..." picks some
+## lint-perf-test     lint what the series adds to perf test, against 7.3
 ## checkpatch         run the checkpatch.pl of 7.3; FILES="..." picks some
 ## format             apply clang-format; FILES="..." picks some
 ## check-vm           run the catalogue in QEMU guests; GUESTS="..." picks some

@@ -14,7 +14,7 @@ export KSELFTEST_PERF_RUNNER_SH_ARGS="1 2 3 4 5"
 # harness hand on its own flags.
 selftests() {
 	CFLAGS=-pipe make -j"$(nproc)" -C "$SELFTESTS" TARGETS=perf_runner \
-		USERCFLAGS="-O0 -g0" "$@"
+		USERCFLAGS="-O0 -g0" BPFTOOL="$(PATH=$PATH:/usr/sbin command -v bpftool)" "$@"
 }
 
 # The harness reopens its stdout, and in a file would overwrite its own lines.
@@ -39,7 +39,8 @@ installs_from_tarball() {
 
 	: >"$SELFTESTS/perf_runner/src/stale.c"
 	make -C perf-runner-*/ kselftest-install KERNEL_SRC="$TREE"
-	diff -r "$SRCDIR/src" "$SELFTESTS/perf_runner/src"
+	diff -r -x reach_measured.c "$SRCDIR/src" "$SELFTESTS/perf_runner/src"
+	expect_count 1 '^TARGETS \+= perf_runner$' "$SELFTESTS/Makefile"
 }
 
 # An architecture selects the options that start with HAVE_.
@@ -82,6 +83,14 @@ libperf_mounts_nothing() {
 	expect_no_match ' tracing_path_mount$' symbols
 }
 
+tests_the_trees_perf() {
+	mkdir "$TREE/tools/perf"
+	ln -s "$(command -v perf)" "$TREE/tools/perf/perf"
+	KSELFTEST_PERF_RUNNER_SH_ARGS="3.1 tool_list.json" selftests O="$SCRATCH/output" run_tests 2>&1 | cat >out
+	rm -r "$TREE/tools/perf"
+	expect_match '^# ok [0-9]+ (- )?tool_list.json$' out
+}
+
 runs_from_package() {
 	selftests O="$SCRATCH/output" gen_tar INSTALL_PATH="$PWD/installed"
 	mkdir lab
@@ -95,29 +104,20 @@ runs_from_package() {
 	expect_match '^not ok 1 selftests: perf_runner: perf_runner.sh' out
 }
 
-# lacking MODULES: a pkg-config that knows none of those, which is a regex.
-lacking() {
-	cat >pkg-config <<-END
-		#!/bin/sh
-		! echo "\$*" | grep -Ewq '$1' && exec pkg-config "\$@"
-	END
-	chmod +x pkg-config
-	export PKG_CONFIG="$PWD/pkg-config"
+# hide HEADER...
+hide() {
+	for header; do
+		mkdir -p "hidden/$(dirname "$header")"
+		echo '#error' >"hidden/$header"
+	done
+	export C_INCLUDE_PATH="$PWD/hidden"
 }
 
 skips_cases_without_optional_parts() {
-	lacking 'libdw|libtraceevent|minizip'
-	for header in sys/sdt.h elfutils/libdw.h traceevent/event-parse.h traceevent/kbuffer.h \
-		zip.h unzip.h; do
-		mkdir -p "hidden/$(dirname $header)"
-		echo '#error' >hidden/$header
-	done
-	C_INCLUDE_PATH=$PWD/hidden KSELFTEST_PERF_RUNNER_SH_ARGS="3.1 hang.* uprobe.usdt bpf_filter.* sched.*" \
+	hide sys/sdt.h elfutils/libdw.h traceevent/event-parse.h traceevent/kbuffer.h minizip/zip.h minizip/unzip.h
+	KSELFTEST_PERF_RUNNER_SH_ARGS="3.1 hang.* uprobe.usdt bpf_filter.* sched.*" \
 		selftests O="$PWD/lacking" BPFTOOL=no-bpftool run_tests 2>&1 | cat >out
-	for part in 'header sys/sdt.h' 'program no-bpftool' 'library libdw' \
-		'library libtraceevent' 'library minizip'; do
-		expect_match "^  the $part" out
-	done
+	expect_match 'for lack of LIBDW LIBTRACEEVENT MINIZIP SDT BPF$' out
 	expect_harness_ok
 	expect_match 'built without minizip \(1 case\)' out
 	"$RUNNER" --require bpf,uprobes,tracepoints uprobe.usdt sched.switch || return 0
@@ -127,10 +127,10 @@ skips_cases_without_optional_parts() {
 }
 
 skips_without_a_library() {
-	lacking json-c
+	hide json-c/json.h
 	selftests O="$PWD/lacking" run_tests 2>&1 | cat >out
-	expect_match 'skipped, for lack of the library json-c' out
-	expect_match '^# 1..0 # SKIP the build lacked the library json-c' out
+	expect_match 'will skip, for lack of libjson-c' out
+	expect_match '^# 1..0 # SKIP the build lacked libjson-c' out
 	expect_match '^ok 1 selftests: perf_runner: perf_runner.sh # SKIP' out
 }
 
@@ -151,6 +151,7 @@ check "kselftest-install asks for a tree" needs_a_tree
 check "run_tests with O= passes, and leaves the tree alone" runs_out_of_tree
 check "libbpf and its headers are the tree's" uses_the_trees_libraries
 check "libperf calls nothing that mounts" libperf_mounts_nothing
+check "the tool suites get the tree's perf" tests_the_trees_perf
 check "gen_tar gives a package that passes, skips and fails" runs_from_package
 check "a missing optional part skips the cases that need it" skips_cases_without_optional_parts
 check "any other makes one skip, and breaks no build" skips_without_a_library

@@ -18,8 +18,8 @@ scripts_of = $(if $(LINT_FILES),$(shell awk 'FNR == 1 && /^$(HASH)!.*$1/ { print
 	{ nextfile }' $(filter-out %.c %.h fixtures/fuzz/%,$(LINT_FILES)) /dev/null))
 HASH := \#
 
-# The module needs a kernel's headers for all but its format: see lint-test-pmu.
-LINT_C := $(filter-out fixtures/test_pmu/%,$(filter %.c,$(LINT_FILES)))
+# These need a kernel's headers for all but their format: see lint-test-pmu and lint-perf-test.
+LINT_C := $(filter-out fixtures/test_pmu/% tools/packaging/%,$(filter %.c,$(LINT_FILES)))
 LINT_HOST_C := $(filter-out %.bpf.c,$(LINT_C))
 LINT_FORMAT := $(filter-out %.mod.c,$(filter %.c %.h,$(LINT_FILES)))
 LINT_SHELL := $(sort $(filter %.sh %.bash,$(LINT_FILES)) $(call scripts_of,sh$$))

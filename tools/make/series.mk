@@ -17,7 +17,7 @@ $(foreach series,$(filter-out $(OLDEST_SERIES) $(NEWEST_SERIES),$(SERIES)), \
 	$(error SERIES is $(OLDEST_SERIES) or $(NEWEST_SERIES), not $(series)))
 
 .PHONY: check-newest checkpatch check-tools whole-tree guest-kernel check-config check-bisect
-.PHONY: check-patches
+.PHONY: check-patches lint-perf-test
 
 # Of the project's tests, the others do not depend on the tree.
 NEWEST_TREE := $(call tree_of,$(NEWEST_SERIES))
@@ -26,6 +26,16 @@ check-newest:
 	$(Q)$(call unpack,$(NEWEST_SERIES),$(NEWEST_TREE))
 	$(Q)$(MAKE) $(NEWEST_BUILD) check TESTS='$(or $(TESTS),test_ check_kselftest check_abi_names)'
 	$(Q)$(MAKE) $(NEWEST_BUILD) run
+
+# What "make patches" adds to perf test.
+PERF_TEST_SRC := tools/packaging/kselftest/perf/runner.c
+PERF_TEST_FLAGS = -std=gnu11 -D_GNU_SOURCE $(addprefix -isystem $(NEWEST_TREE)/tools/,perf/tests perf perf/util \
+	include lib lib/perf/include arch/$(SRCARCH)/include)
+lint-perf-test:
+	$(Q)$(call unpack,$(NEWEST_SERIES),$(NEWEST_TREE))
+	$(Q)$(CC) $(PERF_TEST_FLAGS) -Wall -Wextra -Werror -fsyntax-only $(PERF_TEST_SRC)
+	$(Q)SPARSE='$(SPARSE)' tools/sparse $(PERF_TEST_SRC) $(PERF_TEST_FLAGS) $(TARGET_INCLUDES)
+	$(Q)$(CLANG_TIDY) --quiet $(PERF_TEST_SRC) -- -fno-caret-diagnostics $(PERF_TEST_FLAGS)
 
 # Its warnings are mostly of what only the kernel has, so errors alone count.
 checkpatch:
