@@ -162,3 +162,5 @@ const char *own_dso(void)
 {
 	return basename(own_image_path());
 }
+
+PERF_BUILD_NEED(perf_zstd, "zstd", "a perf that compresses recordings");

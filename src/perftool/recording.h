@@ -61,4 +61,6 @@ const char *own_dso(void);
 /* A perf without libelf shows offsets into this program. This names them. */
 const char *own_symbol(const char *shown);
 
+extern const struct need need_perf_zstd;
+
 #endif

@@ -109,6 +109,9 @@ static void test_counts(void **state UNUSED)
 		{ OPEN ";open e1 t0 test_pmu leader=e0" WORK, 0, 4, 4 },
 		{ OPEN ";disable e0;open e1 t0 test_pmu leader=e0" WORK, 0, 0,
 		  4 },
+		{ "open e0 t0 watch0;modify e0 watch1 disabled;enable e0"
+		  ";open e1 t0 test_pmu leader=e0" PMU_WORK,
+		  1, 0, 4 },
 		{ OPEN "remove_on_exec" WORK ";exec t0" WORK, 0, 4, 4 },
 		{ OPEN "period=1;refresh e0 times=3" WORK, 0, 3, 3 },
 		{ OPEN "disabled" MEMBER WORK, 1, 0, 0 },

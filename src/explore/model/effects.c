@@ -22,7 +22,7 @@ static void reset(struct model_event *event)
 
 /*
  * Linux takes a group of software events to the PMU of the first that is not,
- * and puts each back in the state in which it was opened. That takes a moment.
+ * and puts each back in the state that its attr names. That takes a moment.
  */
 static void move_group(struct model *model, int leader)
 {
@@ -39,7 +39,7 @@ static void move_group(struct model *model, int leader)
 		member->traits |= TRAIT(MOVED);
 		member->grown[TIME_KEPT_OFF] =
 			either(member->grown[TIME_KEPT_OFF], MAYBE);
-		if (copy->on != (has(member, TRAIT(DISABLED)) ? NO : YES))
+		if (copy->on != (member->made.flags & TRAIT(DISABLED) ? NO : YES))
 			copy->on = MAYBE;
 	}
 }
@@ -235,6 +235,8 @@ static void call_on(struct model *model, struct model_event *event,
 		break;
 	case OP_MODIFY:
 		event->made.counted = step->counted;
+		event->made.flags &= ~TRAIT(DISABLED);
+		event->made.flags |= step->flags & TRAIT(DISABLED);
 		event->traits |= TRAIT(MODIFIED);
 		turn(event, step->flags & TRAIT(DISABLED) ? NO : YES);
 		break;

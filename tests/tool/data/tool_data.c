@@ -509,7 +509,6 @@ static void test_aslr_kernel(void)
 }
 
 PERF_OPTION_NEED(perf_mmap2, "inject", "--mmap2-buildid-all");
-PERF_BUILD_NEED(perf_zstd, "zstd", "a perf that compresses recordings");
 
 static void probe_objdump(void)
 {

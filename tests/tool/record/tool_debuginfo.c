@@ -215,7 +215,6 @@ PERF_NEED(binutils, &need_gcc, "addr2line and objdump, for perf",
 	program_or_skip("objdump");
 }
 
-extern const struct need need_perf_zstd;
 PERF_OPTION_NEED(perf_code_types, "annotate", "--code-with-type");
 PERF_OPTION_NEED(perf_convert_chains, "inject", "--convert-callchain");
 
