@@ -53,7 +53,7 @@ def shipped_files() -> Sources:
     version = re.findall(r"VERSION := (.*)", (TOP / "Makefile").read_text("utf-8"))[0]
     files["Makefile"] = files["Makefile"].replace("@VERSION@", version)
     # The reproducers stay with the project.
-    bugs = output("tools/make/list-bugs", *sorted(TOP.glob("fixtures/bugs/*/record")), cwd=TOP)
+    bugs = output(TOP / "tools/make/list-bugs", *sorted(TOP.glob("fixtures/bugs/*/record")), cwd=TOP)
     files["known-failures.txt"] = re.sub(r"\A.*|\n\treproducer: .*", lambda it: "" if it.start() else
                                          "# SPDX-License-Identifier: GPL-2.0-only\n# What --known excuses.",
                                          bugs) + "\n"
