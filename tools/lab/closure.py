@@ -26,7 +26,7 @@ class Closure:
         """Any string that is the path of a file counts, for EMBED_TEXT() and the assembler."""
         found = set()
         for word in re.findall(r'"([\w./-]+\.\w+)\\?"', self.files[name]):
-            places = [PurePosixPath(name).parent, *INCLUDE_PATH]
+            places = [str(PurePosixPath(name).parent), *INCLUDE_PATH]
             paths = [str(PurePosixPath(place, word)) for place in places]
             paths.append("src/bpf/" + word.replace(".skel.h", ".bpf.c"))
             found.update([path for path in paths if path in self.files and word[-2:] != ".c"][:1])

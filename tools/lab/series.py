@@ -75,7 +75,7 @@ def pack(units: Iterable[list[list[str]]], sizes: dict[str, int]) -> list[list[s
 
     packed: list[list[str]] = [[]]
     for unit in units:
-        whole = sum(unit, [])
+        whole = [name for group in unit for name in group]
         for names in unit if size(whole) > LINES_MAX else [whole]:
             if packed[-1] and size(packed[-1] + names) > LINES_MAX:
                 packed.append([])
