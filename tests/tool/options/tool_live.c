@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The options of the commands that read no file. effects.h explains the rows. */
+/* The options of the commands that read no file. option_rows.h explains the rows. */
 #include "subject/breakpoint.h"
 #include "subject/environment.h"
 #include "subject/scene.h"
