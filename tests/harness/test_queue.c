@@ -38,7 +38,7 @@ static void expect_rounds(const char *table, size_t capacity, const char *want)
 	const struct plan plan = { entries, strlen(table), .repeats = 1 };
 	struct queue queue = { .plan = &plan,
 			       .capacity = capacity,
-			       .program_capacity = 2 };
+			       .script_capacity = 2 };
 	struct job *running[JOBS_MAX], *job;
 	char order[2 * JOBS_MAX + 1] = "";
 	size_t nr = 0, len = 0;

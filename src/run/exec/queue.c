@@ -119,14 +119,12 @@ static enum rank rank_of(const struct queue *queue, const struct job *job)
 
 static bool has_room_for(const struct queue *queue, const struct job *job)
 {
-	const struct entry *entry = job->result.entry;
-
 	if (!job->must_start || !queue->nr_running)
 		return true;
 	if (job->alone)
 		return false;
-	return (!entry->script && entry->suite->tool == TOOL_NONE) ||
-	       queue->nr_running < queue->program_capacity;
+	return !job->result.entry->script ||
+	       queue->nr_running < queue->script_capacity;
 }
 
 struct job *queue_next(const struct queue *queue)

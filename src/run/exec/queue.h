@@ -35,7 +35,7 @@ struct queue {
 		const struct entry *entry, unsigned int repeat); /* or NULL */
 	bool in_order; /* so that a late job holds up the report */
 	size_t capacity; /* jobs at a time */
-	size_t program_capacity; /* if a script or a tool's case is to join */
+	size_t script_capacity; /* if a script is to join, as those flake in a crowd */
 
 	/* Jobs are numbered in table order. A ring holds [retired, admitted). */
 	struct job *window;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The options that choose what to watch. option_rows.h explains the rows. */
+#include <unistd.h>
+
+#include "observe/image.h"
 #include "perftool/forgery.h"
 #include "subject/environment.h"
 #include "subject/trace/instance.h"
@@ -18,6 +21,7 @@ static void write_inputs(void)
 	perf_write_file("quit", "qqq\n");
 	perf_write_file("menu", "??qqq\n");
 	perf_write_file("empty", "");
+	MUST_SYS(symlink(own_image_path(), perf_path("perf-own")));
 	data_binary("own.so", 0, "found");
 	perf_write_file("scripts/python/bin/own-record", "echo got $@\n");
 	perf_write_file("scripts/python/bin/own-report", "");
@@ -59,8 +63,8 @@ EFFECTS(own, write_inputs(),
 	"$ @ version",
 	"--html-path => /doc/",
 	"--debugfs-dir=$PWD => ^dir: /.*",
-	"$ help",
-	"+ --all => ^available perf commands",
+	"$ --exec-path=$PWD help",
+	"+ --all => ^available perf commands.*\n-+\nown$",
 	"$ daemon start --foreground --config=empty",
 	"--base=absent --verbose => =failed && base 'absent' does not exist && ^reconfig: started",
 	"$ kvm --host --no-guest @ record -m 8 --no-bpf-event -B -N --synth=no -e faults:u $0",

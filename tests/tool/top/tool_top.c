@@ -70,7 +70,8 @@ static struct view start_top(const char *options)
 	unlink(perf_path("tty"));
 	MUST_SYS(symlink(ptsname(terminal), perf_path("tty")));
 	top->input = top->output = "tty";
-	top->without_kallsyms = !strstr(options, "vmlinux");
+	/* It sleeps for 5 s at a sample of the kernel that it cannot name. */
+	top->without_kallsyms = !text_match(options, "vmlinux|raw_syscalls");
 	if (!strstr(options, "-e "))
 		perf_add(top, "-E 20 -e %s", FAULT_EVENT);
 	perf_add_words(top, options);
