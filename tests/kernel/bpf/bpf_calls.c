@@ -271,6 +271,7 @@ static void store_each(int map, u64 half)
 {
 	const u64 ways[] = { 0, BPF_F_FAST_STACK_CMP, BPF_F_REUSE_STACKID };
 	u32 id, next;
+	s64 again;
 
 	for (size_t skip = 0, last[2] = {}; skip < truth.nr; skip++) {
 		const u64 flags = half | ways[skip % 3];
@@ -278,7 +279,12 @@ static void store_each(int map, u64 half)
 
 		id = call(flags | skip, 0);
 		ASSERT_LT(id, 2);
-		EXPECT_EQ(call(flags | skip, 0), id);
+		again = call(flags | skip, 0);
+		/* The stacks differ if only one call had the lock, and so the ids. */
+		RETRY_IF_FEWER(again != -EEXIST || half != USER ||
+				       truth.each == sizeof(u64),
+			       1);
+		EXPECT_EQ(again, id);
 		/* An earlier stack had the same id. */
 		if (last[id])
 			EXPECT_EQ(call(flags | last[id], 0),
@@ -301,6 +307,7 @@ static void test_maps(void)
 	const u64 ids = setting_of(&form);
 	const struct record *sample;
 	u64 first[MAP_DEPTH * 4];
+	u32 id;
 	int map;
 
 	sample = sample_mixed(setting_of(&storer), BPF_FUNC_get_stackid);
@@ -310,8 +317,9 @@ static void test_maps(void)
 			       ids ? BPF_F_STACK_BUILD_ID : 0);
 	load_caller(true);
 	map = bpf_map__fd(caller.bpf->maps.stacks);
-	ASSERT_OK(bpf_map_lookup_elem(map, &(u32){ call(USER, 0) }, first));
-	ASSERT_OK(bpf_map_delete_elem(map, &(u32){ call(USER, 0) }));
+	id = call(USER, 0);
+	ASSERT_OK(bpf_map_lookup_elem(map, &id, first));
+	ASSERT_OK(bpf_map_delete_elem(map, &id));
 	for (u64 half = STARTS_ELSEWHERE * USER; half <= USER; half += USER) {
 		learn(sample, half | ids, &first[ids ? 3 : 0]);
 		store_each(map, half);
