@@ -2,6 +2,7 @@
 """The runner's arguments, whose paths are the host's, as the guest must see them."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -22,6 +23,8 @@ class RunnerArguments:
         self.inputs: dict[str, str] = {}  # the host's path, by the guest's
         self.outputs: dict[str, str] = {}  # the host's path, by option
         self.runs_cases = True
+        # A search says nothing until it ends.
+        self.search_seconds = sum(map(int, re.findall(r"(?:^| )--explore[ =](\d+)", " ".join(given))[-1:]))
         rest = list(given)
         while rest:
             word = rest.pop(0)

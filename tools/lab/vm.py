@@ -174,7 +174,7 @@ class Launch:
         # The marks are notices, which the console would leave out.
         append = ["loglevel=6"] if "--mark-kernel-log" in self.arguments.words else []
         return Machine(arch, image, options.cpus, options.memory, append + options.append,
-                       options.qemu, options.timeout, options.remote, self.work), root
+                       options.qemu, options.timeout + self.arguments.search_seconds, options.remote, self.work), root
 
     def announce_death(self, boot: Boot) -> None:
         running = {start["started"] for start in results.unfinished(results.parse(self.json))}

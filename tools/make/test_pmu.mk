@@ -37,6 +37,6 @@ check-debug: have-vm whole-tree $(BUILD)/runner-static
 RACE_SECONDS ?= 300
 check-race: have-vm $(if $(IMAGE),,whole-tree)
 	$(Q)image=$(or $(IMAGE),$$($(debug_image))) && CACHE=$(abspath $(CACHE)) tools/vm --test-pmu \
-		--timeout $$(($(RACE_SECONDS) + 600)) \
+		--timeout 600 \
 		--qemu '-accel tcg,thread=multi -cpu qemu64,-cx16,+rdrand' --append acpi=noirq --console $(BUILD)/race.console \
 		"$$image" --explore $(RACE_SECONDS) --race --disposable --known --artifacts $(BUILD)/race $(ARGS)

@@ -134,6 +134,11 @@ cannot_boot() {
 	expect_match 'never started' err
 }
 
+search_is_no_hang() {
+	vm --timeout 15 6.12 --explore 20 --known
+	expect_match '^[0-9]+ Success, ' err
+}
+
 all_skipped() {
 	vm --bisect 6.1 record.per_thread_instructions
 	expect_status 125
@@ -153,6 +158,7 @@ check "output, reports, artifacts and status come back" returns_everything
 check "settings, files and arguments reach the guest" applies_settings
 check "a panic names the running case" names_the_case 'echo c >/proc/sysrq-trigger' panicked
 check "a hang names the running case" names_the_case 'halt -f' hung --timeout 10
+check "a long search is no hang" search_is_no_hang
 check "--resume boots until the run is whole" resumes_until_whole
 check "a crash loses no result on a disk" crash_loses_nothing
 check "--stream puts a verdict on the console before a panic" console_shows_verdicts
