@@ -5,8 +5,6 @@
 
 #include "util/base.h"
 
-#define ARCH_INLINE __attribute__((always_inline)) static inline
-
 #if defined(NO_PORT)
 #include "arch/generic.h"
 #elif defined(__x86_64__) && !defined(__ILP32__)
@@ -90,9 +88,9 @@ enum arch_family {
 #endif
 /* See workloads/branches.c. */
 #ifdef ARCH_BRANCH_LOOP
-#define ARCH_HAS_BRANCH_LOOP true
+#define BRANCH_LOOP_IS_PORTED true
 #else
-#define ARCH_HAS_BRANCH_LOOP false
+#define BRANCH_LOOP_IS_PORTED false
 #endif
 
 /* cpu_x86.c and cpu_arm64.c have these. Elsewhere they give 0 or -ENOSYS. */

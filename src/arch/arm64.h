@@ -6,7 +6,7 @@
 #include <asm/perf_regs.h>
 
 #define ARCH_FAMILY FAMILY_ARM64
-#define ARCH_HAS_ARM64_C
+#define ARCH_USES_ARM64_C
 #define ARCH_ELF_MACHINE EM_AARCH64
 #define ARCH_SYSCALL_PREFIX "__arm64_sys_"
 /* The PMU's "rdpmc" format. */
@@ -19,12 +19,14 @@
 #define ARCH_REG_SYSCALL_SECOND PERF_REG_ARM64_X1
 #define ARCH_REG_UNKNOWN PERF_REG_ARM64_MAX
 #define ARCH_REG_LINK_MASK BIT_ULL(PERF_REG_ARM64_LR)
-#define ARCH_PLANTED(a, b, c, d)                                            \
-	{ "X0", PERF_REG_ARM64_X0, (a) }, { "X2", PERF_REG_ARM64_X2, (b) }, \
-		{ "X3", PERF_REG_ARM64_X3, (c) },                           \
-	{                                                                   \
-		"X4", PERF_REG_ARM64_X4, (d)                                \
-	}
+/* clang-format off */
+#define ARCH_PLANTED(a, b, c, d) { \
+	{ "X0", PERF_REG_ARM64_X0, (a) }, \
+	{ "X2", PERF_REG_ARM64_X2, (b) }, \
+	{ "X3", PERF_REG_ARM64_X3, (c) }, \
+	{ "X4", PERF_REG_ARM64_X4, (d) }, \
+}
+/* clang-format on */
 #define ARCH_FETCH_FIRST "%x0"
 #define ARCH_FETCH_SECOND "%x1"
 #define ARCH_SAVED_SECOND 1
@@ -39,7 +41,7 @@
 #define ARCH_JUMP "b"
 #define ARCH_BREAK "brk #0"
 /* The kernel emulates a read of an ID register. */
-#define ARCH_TRAP() __asm__ volatile("mrs x0, midr_el1" : : : "x0")
+#define ARCH_TRAP() ({ __asm__ volatile("mrs x0, midr_el1" : : : "x0"); })
 
 #define ARCH_NARROW_MACHINE EM_ARM
 #define ARCH_NARROW_FLAGS EF_ARM_EABI_VER5
@@ -89,7 +91,7 @@
 	"	mov x30, x10\n"    \
 	"	ret\n"
 
-ARCH_INLINE long arch_syscall(long number, long a, long b, long c)
+static __always_inline long arch_syscall(long number, long a, long b, long c)
 {
 	register long x8 __asm__("x8") = number;
 	register long x0 __asm__("x0") = a;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arch.h"
 
-#ifdef ARCH_HAS_ARM64_C
+#ifdef ARCH_USES_ARM64_C
 #include <elf.h>
 #include <errno.h>
 #include <sys/ptrace.h>

@@ -3,7 +3,7 @@
 
 #include "arch/arch.h"
 
-#if !defined(ARCH_HAS_X86_C) && !defined(ARCH_HAS_ARM64_C)
+#if !defined(ARCH_USES_X86_C) && !defined(ARCH_USES_ARM64_C)
 u64 arch_read_counter(u32 counter UNUSED)
 {
 	return 0;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/arch.h"
 
-#ifdef ARCH_HAS_X86_C
+#ifdef ARCH_USES_X86_C
 #include <cpuid.h>
 #include <errno.h>
 #include <sys/ptrace.h>

@@ -22,11 +22,14 @@
 #define ARCH_REG_SYSCALL_SECOND 0
 #define ARCH_REG_UNKNOWN 63
 /* Those of a function's arguments 1, 3, 4 and 5, with the perf tool's names. */
-#define ARCH_PLANTED(a, b, c, d)                        \
-	{ "", 0, (a) }, { "", 0, (b) }, { "", 0, (c) }, \
-	{                                               \
-		"", 0, (d)                              \
-	}
+/* clang-format off */
+#define ARCH_PLANTED(a, b, c, d) { \
+	{ "", 0, (a) }, \
+	{ "", 0, (b) }, \
+	{ "", 0, (c) }, \
+	{ "", 0, (d) }, \
+}
+/* clang-format on */
 /* A function's arguments, as a probe's definition names them. */
 #define ARCH_FETCH_FIRST ""
 #define ARCH_FETCH_SECOND ""
@@ -59,7 +62,7 @@
 #define ARCH_PLANTED_LOOP ""
 
 /* In the caller's own frame, where there is a port. Returns -errno on failure. */
-ARCH_INLINE long arch_syscall(long number, long a, long b, long c)
+static __always_inline long arch_syscall(long number, long a, long b, long c)
 {
 	const long result = syscall(number, a, b, c);
 

@@ -6,7 +6,7 @@
 #include <asm/perf_regs.h>
 
 #define ARCH_FAMILY FAMILY_X86
-#define ARCH_HAS_X86_C
+#define ARCH_USES_X86_C
 #define ARCH_ELF_MACHINE EM_386
 #define ARCH_SYSCALL_PREFIX "__ia32_sys_"
 #define ARCH_TIME_SUFFIX "_time32"
@@ -18,12 +18,14 @@
 #define ARCH_REG_RESULT PERF_REG_X86_AX
 #define ARCH_REG_SYSCALL_SECOND PERF_REG_X86_CX
 #define ARCH_REG_UNKNOWN PERF_REG_X86_64_MAX
-#define ARCH_PLANTED(a, b, c, d)                                        \
-	{ "DI", PERF_REG_X86_DI, (a) }, { "DX", PERF_REG_X86_DX, (b) }, \
-		{ "CX", PERF_REG_X86_CX, (c) },                         \
-	{                                                               \
-		"BX", PERF_REG_X86_BX, (d)                              \
-	}
+/* clang-format off */
+#define ARCH_PLANTED(a, b, c, d) { \
+	{ "DI", PERF_REG_X86_DI, (a) }, \
+	{ "DX", PERF_REG_X86_DX, (b) }, \
+	{ "CX", PERF_REG_X86_CX, (c) }, \
+	{ "BX", PERF_REG_X86_BX, (d) }, \
+}
+/* clang-format on */
 #define ARCH_FETCH_FIRST "%ax"
 #define ARCH_FETCH_SECOND "%dx"
 #define ARCH_SAVED_SECOND 1
@@ -71,7 +73,7 @@
 	"	je 1b\n"            \
 	"3:	ret\n"
 
-ARCH_INLINE long arch_syscall(long number, long a, long b, long c)
+static __always_inline long arch_syscall(long number, long a, long b, long c)
 {
 	__asm__ volatile("int $0x80"
 			 : "+a"(number)

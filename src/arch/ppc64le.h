@@ -17,13 +17,14 @@
 #define ARCH_REG_RESULT PERF_REG_POWERPC_R3
 #define ARCH_REG_SYSCALL_SECOND PERF_REG_POWERPC_R4
 #define ARCH_REG_UNKNOWN 63
-#define ARCH_PLANTED(a, b, c, d)                    \
-	{ "r3", PERF_REG_POWERPC_R3, (a) },         \
-		{ "r5", PERF_REG_POWERPC_R5, (b) }, \
-		{ "r6", PERF_REG_POWERPC_R6, (c) }, \
-	{                                           \
-		"r7", PERF_REG_POWERPC_R7, (d)      \
-	}
+/* clang-format off */
+#define ARCH_PLANTED(a, b, c, d) { \
+	{ "r3", PERF_REG_POWERPC_R3, (a) }, \
+	{ "r5", PERF_REG_POWERPC_R5, (b) }, \
+	{ "r6", PERF_REG_POWERPC_R6, (c) }, \
+	{ "r7", PERF_REG_POWERPC_R7, (d) }, \
+}
+/* clang-format on */
 #define ARCH_FETCH_FIRST "%gpr3"
 #define ARCH_FETCH_SECOND "%gpr4"
 #define ARCH_SAVED_SECOND 4
@@ -59,7 +60,7 @@
 	"	mtlr 10\n"      \
 	"3:	blr\n"
 
-ARCH_INLINE long arch_syscall(long number, long a, long b, long c)
+static __always_inline long arch_syscall(long number, long a, long b, long c)
 {
 	register long r0 __asm__("r0") = number;
 	register long r3 __asm__("r3") = a;

@@ -16,12 +16,14 @@
 #define ARCH_REG_RESULT PERF_REG_RISCV_A0
 #define ARCH_REG_SYSCALL_SECOND PERF_REG_RISCV_A1
 #define ARCH_REG_UNKNOWN PERF_REG_RISCV_MAX
-#define ARCH_PLANTED(a, b, c, d)                                            \
-	{ "a0", PERF_REG_RISCV_A0, (a) }, { "a2", PERF_REG_RISCV_A2, (b) }, \
-		{ "a3", PERF_REG_RISCV_A3, (c) },                           \
-	{                                                                   \
-		"a4", PERF_REG_RISCV_A4, (d)                                \
-	}
+/* clang-format off */
+#define ARCH_PLANTED(a, b, c, d) { \
+	{ "a0", PERF_REG_RISCV_A0, (a) }, \
+	{ "a2", PERF_REG_RISCV_A2, (b) }, \
+	{ "a3", PERF_REG_RISCV_A3, (c) }, \
+	{ "a4", PERF_REG_RISCV_A4, (d) }, \
+}
+/* clang-format on */
 #define ARCH_FETCH_FIRST "%a0"
 #define ARCH_FETCH_SECOND "%a1"
 #define ARCH_SAVED_SECOND 11
@@ -55,7 +57,7 @@
 	"	mv ra, t2\n"         \
 	"3:	ret\n"
 
-ARCH_INLINE long arch_syscall(long number, long a, long b, long c)
+static __always_inline long arch_syscall(long number, long a, long b, long c)
 {
 	register long a7 __asm__("a7") = number;
 	register long a0 __asm__("a0") = a;

@@ -17,12 +17,14 @@
 #define ARCH_REG_RESULT PERF_REG_S390_R2
 #define ARCH_REG_SYSCALL_SECOND PERF_REG_S390_R3
 #define ARCH_REG_UNKNOWN PERF_REG_S390_MAX
-#define ARCH_PLANTED(a, b, c, d)                                          \
-	{ "R2", PERF_REG_S390_R2, (a) }, { "R4", PERF_REG_S390_R4, (b) }, \
-		{ "R5", PERF_REG_S390_R5, (c) },                          \
-	{                                                                 \
-		"R6", PERF_REG_S390_R6, (d)                               \
-	}
+/* clang-format off */
+#define ARCH_PLANTED(a, b, c, d) { \
+	{ "R2", PERF_REG_S390_R2, (a) }, \
+	{ "R4", PERF_REG_S390_R4, (b) }, \
+	{ "R5", PERF_REG_S390_R5, (c) }, \
+	{ "R6", PERF_REG_S390_R6, (d) }, \
+}
+/* clang-format on */
 #define ARCH_FETCH_FIRST "%r2"
 #define ARCH_FETCH_SECOND "%r3"
 #define ARCH_SAVED_SECOND 6
@@ -57,7 +59,7 @@
 	"	lgr %r14, %r1\n"       \
 	"3:	br %r14\n"
 
-ARCH_INLINE long arch_syscall(long number, long a, long b, long c)
+static __always_inline long arch_syscall(long number, long a, long b, long c)
 {
 	register long r1 __asm__("r1") = number;
 	register long r2 __asm__("r2") = a;

@@ -6,7 +6,7 @@
 #include <asm/perf_regs.h>
 
 #define ARCH_FAMILY FAMILY_X86
-#define ARCH_HAS_X86_C
+#define ARCH_USES_X86_C
 #define ARCH_ELF_MACHINE EM_X86_64
 #define ARCH_SYSCALL_PREFIX "__x64_sys_"
 
@@ -17,12 +17,14 @@
 #define ARCH_REG_SYSCALL_SECOND PERF_REG_X86_SI
 #define ARCH_REG_UNKNOWN PERF_REG_X86_DS
 #define ARCH_REG_VECTOR_MASK (3ULL << PERF_REG_X86_XMM0)
-#define ARCH_PLANTED(a, b, c, d)                                        \
-	{ "DI", PERF_REG_X86_DI, (a) }, { "DX", PERF_REG_X86_DX, (b) }, \
-		{ "CX", PERF_REG_X86_CX, (c) },                         \
-	{                                                               \
-		"R8", PERF_REG_X86_R8, (d)                              \
-	}
+/* clang-format off */
+#define ARCH_PLANTED(a, b, c, d) { \
+	{ "DI", PERF_REG_X86_DI, (a) }, \
+	{ "DX", PERF_REG_X86_DX, (b) }, \
+	{ "CX", PERF_REG_X86_CX, (c) }, \
+	{ "R8", PERF_REG_X86_R8, (d) }, \
+}
+/* clang-format on */
 #define ARCH_FETCH_FIRST "%di"
 #define ARCH_FETCH_SECOND "%si"
 #define ARCH_SAVED_SECOND 13
@@ -82,7 +84,7 @@
 	"70:	je 71b\n"           \
 	"	ret\n"
 
-ARCH_INLINE long arch_syscall(long number, long a, long b, long c)
+static __always_inline long arch_syscall(long number, long a, long b, long c)
 {
 	__asm__ volatile("syscall"
 			 : "+a"(number)

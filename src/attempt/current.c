@@ -51,8 +51,8 @@ const char *with_setting(const char *reason)
 {
 	const char *setting = attempt.journal->setting;
 
-	return setting[0] ? case_printf("%s, with %s", reason, setting) :
-			    reason;
+	return !setting[0] ? reason :
+			     case_printf("%s, with %s", reason, setting);
 }
 
 const char *abridged(const char *reason)

@@ -15,11 +15,13 @@
 #include "util/helper.h"
 
 /* In memory that the runner, its holder and every attempt share. */
-static struct {
+struct shared_uprobes {
 	struct undo events[NR_UPROBE_KINDS];
 	bool broken[NR_UPROBE_KINDS];
 	atomic_bool published;
-} * shared;
+};
+
+static struct shared_uprobes *shared;
 
 #define IN_BITS(n)                                                        \
 	" s" #n "=" ARCH_FETCH_FIRST ":s" #n " u" #n "=" ARCH_FETCH_FIRST \

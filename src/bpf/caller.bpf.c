@@ -29,9 +29,14 @@ struct {
 	__uint(value_size, sizeof(__u32));
 } events SEC(".maps");
 
-#define COPY(to, from, nr)                                        \
-	_Pragma("unroll") for (int i = 0; i < (nr); i++)(to)[i] = \
-		((const volatile typeof(*(to)) *)(from))[i]
+/* clang-format off */
+#define COPY(to, from, nr)							\
+	do {									\
+		_Pragma("unroll")						\
+		for (int i = 0; i < (nr); i++)					\
+			(to)[i] = ((const volatile typeof(*(to)) *)(from))[i];	\
+	} while (0)
+/* clang-format on */
 
 static __always_inline long call(void *ctx, __u64 bytes)
 {

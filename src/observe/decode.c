@@ -441,7 +441,10 @@ int decode_record(const struct perf_event_attr *attr, const void *data,
 
 const char *record_type_name(u32 type)
 {
-#define NAME(type) [PERF_RECORD_##type] = #type
+/* clang-format off */
+#define NAME(type) \
+	[PERF_RECORD_##type] = #type
+	/* clang-format on */
 	static const char *const names[] = {
 		NAME(MMAP),	    NAME(LOST),	     NAME(COMM),
 		NAME(EXIT),	    NAME(THROTTLE),  NAME(UNTHROTTLE),

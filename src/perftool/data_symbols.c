@@ -44,6 +44,7 @@ void data_kernel(struct data_file *file, bool guest, const char *functions)
 
 const char *data_binary(const char *name, u64 base, const char *functions)
 {
+	static const Elf64_Shdr null_section;
 	static const struct data_file little = {
 		.swapped = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 	};
@@ -73,7 +74,7 @@ const char *data_binary(const char *name, u64 base, const char *functions)
 	       (u32)sizeof(Elf64_Shdr), NR_SECTIONS, STRTAB);
 	encode(&little, out, "wwqqqqqq", PT_LOAD, PF_R | PF_X, 0ULL, base, base,
 	       symtab, symtab, DATA_TEXT_OFFSET);
-	strbuf_add(out, &(Elf64_Shdr){}, sizeof(Elf64_Shdr));
+	strbuf_add(out, &null_section, sizeof(null_section));
 	encode(&little, out, "wwqqqqwwqq", 1, SHT_PROGBITS,
 	       (u64)(SHF_ALLOC | SHF_EXECINSTR), base + DATA_TEXT_OFFSET,
 	       DATA_TEXT_OFFSET, text_size, 0, 0, 1ULL, 0ULL);

@@ -33,9 +33,9 @@ static size_t size_of_type(const char *declaration)
 /* Ends with one that has no declaration, at the offset of the dynamic data. */
 static struct field *fields_of(const struct data_event *event)
 {
+	const char *separator = *event->fields ? ";" : "";
 	const struct texts all = text_fields(
-		case_printf(COMMON_FIELDS "%s%s", *event->fields ? ";" : "",
-			    event->fields),
+		case_printf(COMMON_FIELDS "%s%s", separator, event->fields),
 		';');
 	struct field *fields = case_alloc(all.nr + 1, sizeof(*fields));
 

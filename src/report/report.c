@@ -45,7 +45,7 @@ const struct format *format_of(const struct report_options *options,
 int report_open(struct report *report, const struct report_options *options,
 		const struct plan *plan, struct sink *page)
 {
-	bool (*const open_junit)(struct sink * sink, const char *path) =
+	const __auto_type open_junit =
 		options->junit_is_default ? sink_open_default : sink_open;
 	struct sink *sinks = report->sinks;
 

@@ -182,10 +182,11 @@ static const struct case_digest *only_failure(void)
 						      STANDING_NEW;
 
 	for (size_t i = 0; i < digest.nr; i++) {
-		if (digest.cases[i].standing >= wanted)
-			return digest_count(&digest, STANDING_NEW) > 1 ?
-				       NULL :
-				       &digest.cases[i];
+		const __auto_type each = &digest.cases[i];
+
+		if (each->standing >= wanted)
+			return digest_count(&digest, STANDING_NEW) > 1 ? NULL :
+									 each;
 	}
 	return NULL;
 }

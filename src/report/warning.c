@@ -145,7 +145,8 @@ void warning_identify(struct kernel_warning *warning)
 
 	strbuf_release(out);
 	while ((line = strsep(&rest, "\n"))) {
-		if (!form && (form = warning_form(line))) {
+		if (!form && warning_form(line)) {
+			form = warning_form(line);
 			strbuf_addf(out, "%s:", form->kind);
 			add_title(out, form->title ?: line);
 		}

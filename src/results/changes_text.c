@@ -103,8 +103,8 @@ static void add_in_brief(const struct comparison *self, enum change change,
 	}
 	qsort(cases, nr, sizeof(*cases), by_reason);
 	for (size_t i = 0; i < nr; i++) {
-		const char *reason = cases[i].reason,
-			   *indent = *reason ? INDENT : "  ";
+		const char *reason = cases[i].reason;
+		const char *indent = *reason ? INDENT : "  ";
 
 		strbuf_addf(&names, "%s ", cases[i].name);
 		if (i + 1 < nr && !strcmp(reason, cases[i + 1].reason))

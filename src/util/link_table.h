@@ -4,16 +4,16 @@
 #define UTIL_LINK_TABLE_H
 
 /* Adds the address of @object to @table. The order is the linker's. */
-#define LINK_INTO(table, object)                         \
-	static const typeof(object) *const object##_link \
+#define LINK_INTO(table, object)               \
+	static const void *const object##_link \
 		__attribute__((used, section(#table))) = &(object)
 
 /* Declares @table, of pointers to @type. It may be empty. */
-#define DECLARE_LINK_TABLE(table, type)                                     \
-	extern const type *const table##_begin[] __asm__("__start_" #table) \
-		__attribute__((weak));                                      \
-	extern const type *const table##_end[] __asm__("__stop_" #table)    \
-		__attribute__((weak))
+#define DECLARE_LINK_TABLE(table, type)                           \
+	extern const typeof(type) *const table##_begin[] __asm__( \
+		"__start_" #table) __attribute__((weak));         \
+	extern const typeof(type) *const table##_end[] __asm__(   \
+		"__stop_" #table) __attribute__((weak))
 
 /* @link points to each of those pointers in turn. */
 #define for_each_link(link, table)                             \

@@ -7,7 +7,7 @@
 #include "workloads/workload.h"
 
 /* The kernel's function for a system call. */
-#define SYSCALL_FUNCTION(name) ARCH_SYSCALL_PREFIX name
+#define SYSCALL_FUNCTION(name) ARCH_SYSCALL_PREFIX "" name
 
 /* No descriptor is this high, so a call with it fails and does nothing. */
 #define BAD_FD 1000000000L

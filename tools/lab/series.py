@@ -48,7 +48,7 @@ def shipped_files() -> Sources:
              for top in ("src", "tests", "fixtures/test_pmu") for path in (TOP / top).rglob("*")
              if path.suffix in (".c", ".h", ".txt", ".in", ".inc") or path.name in ("Kbuild", "Makefile")}
     paths |= {name: GLUE / name for name in ("Makefile", "config", "settings", "perf_runner.in")}
-    paths |= {".gitignore": GLUE / "gitignore", "hollow-skeleton": TOP / "tools/make/hollow-skeleton"}
+    paths |= {".gitignore": GLUE / "gitignore", "hollow-skeleton.sh": TOP / "tools/make/hollow-skeleton"}
     files = {name: path.read_text("utf-8") for name, path in paths.items() if not matching([name], LEFT_OUT)}
     version = re.findall(r"VERSION := (.*)", (TOP / "Makefile").read_text("utf-8"))[0]
     files["Makefile"] = files["Makefile"].replace("@VERSION@", version)
@@ -199,7 +199,7 @@ def write_patches(tree: Path, out: Path) -> None:
     core = next(place for place, it in enumerate(patches) if "tests/kernel/sampling/record.c" in it.files)
     cover = read_text(GLUE / "cover.txt").partition("\n")[2].format(
         core=core + 1, scripts=len(scripts), removals=len(removals))
-    write_mailbox(tree, out, base, commits + removals, [SELFTEST + "hollow-skeleton", *scripts], cover)
+    write_mailbox(tree, out, base, commits + removals, [SELFTEST + "hollow-skeleton.sh", *scripts], cover)
 
 
 def install(tree: Path) -> None:
@@ -211,7 +211,7 @@ def install(tree: Path) -> None:
         shutil.rmtree(tree / SELFTEST / name, ignore_errors=True)
     if (tree / SELFTEST / "test_pmu").is_symlink():
         (tree / SELFTEST / "test_pmu").unlink()
-    put(tree / SELFTEST, files, ["hollow-skeleton"])
+    put(tree / SELFTEST, files, ["hollow-skeleton.sh"])
     for step in read_steps():
         try:
             put(tree, change_tree(step, tree, {}, author))

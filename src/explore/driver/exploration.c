@@ -102,14 +102,15 @@ static struct result *add_result(struct exploration *self,
 {
 	const size_t nth = self->nr++;
 	struct entry *entry = &self->entries[nth];
+	char *name = nth ? xasprintf("%s_%zu", row->name, nth) :
+			   xstrdup(row->name);
 
 	self->cases[nth] = *row->test;
 	self->cases[nth].number = nth + 1;
 	*entry = (struct entry){
 		.suite = row->suite,
 		.test = &self->cases[nth],
-		.name = nth ? xasprintf("%s_%zu", row->name, nth) :
-			      xstrdup(row->name),
+		.name = name,
 		.index = nth,
 	};
 	snprintf(entry->number, sizeof(entry->number), "0.%zu", nth + 1);

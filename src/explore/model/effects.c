@@ -39,7 +39,8 @@ static void move_group(struct model *model, int leader)
 		member->traits |= TRAIT(MOVED);
 		member->grown[TIME_KEPT_OFF] =
 			either(member->grown[TIME_KEPT_OFF], MAYBE);
-		if (copy->on != (member->made.flags & TRAIT(DISABLED) ? NO : YES))
+		if (copy->on !=
+		    (member->made.flags & TRAIT(DISABLED) ? NO : YES))
 			copy->on = MAYBE;
 	}
 }

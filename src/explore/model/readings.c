@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+
 #include "explore/model/readings.h"
 
 static struct mark mark_at(const struct judging *judging, int word)
@@ -8,9 +10,21 @@ static struct mark mark_at(const struct judging *judging, int word)
 	return (struct mark){ true, words[word], judging->model->now, word };
 }
 
+struct word_name {
+	char text[32];
+};
+
+#define OF(mark) name_word(mark).text
+
 /* The stand-alone program keeps the words of step N in got[N]; got[0] is 0. */
-#define WORD "got[%d][%d]"
-#define OF(mark) (mark).step, (mark).word
+static struct word_name name_word(struct mark mark)
+{
+	struct word_name name;
+
+	snprintf(name.text, sizeof(name.text), "got[%d][%d]", mark.step,
+		 mark.word);
+	return name;
+}
 
 static void judge_slot(struct judging *judging, const struct read_slot *slot)
 {
@@ -24,14 +38,13 @@ static void judge_slot(struct judging *judging, const struct read_slot *slot)
 
 		judge_value(judging, "right id",
 			    id.value == judging->answer->ids[slot->event],
-			    exactly(1), WORD " == id[%d]", OF(id), slot->event);
+			    exactly(1), "%s == id[%d]", OF(id), slot->event);
 	}
 	if (before.set)
 		judge_value(judging, "count", count.value - before.value,
-			    event->count, WORD " - " WORD, OF(count),
-			    OF(before));
+			    event->count, "%s - %s", OF(count), OF(before));
 	else
-		judge_value(judging, "count", count.value, event->count, WORD,
+		judge_value(judging, "count", count.value, event->count, "%s",
 			    OF(count));
 	if (event->count.low != event->count.high) {
 		event->count_read = count;
@@ -41,7 +54,7 @@ static void judge_slot(struct judging *judging, const struct read_slot *slot)
 		const struct mark lost = mark_at(judging, slot->lost);
 
 		judge_value(judging, "lost count", lost.value, event->lost,
-			    WORD, OF(lost));
+			    "%s", OF(lost));
 	}
 }
 
@@ -60,15 +73,14 @@ static void judge_times(struct judging *judging, struct model_event *event,
 
 	judging->event = event;
 	judge_value(judging, "time enabled", more_enabled,
-		    growth(event->grown[TIME_ENABLED]), WORD " - " WORD,
-		    OF(enabled), OF(event->enabled_read));
+		    growth(event->grown[TIME_ENABLED]), "%s - %s", OF(enabled),
+		    OF(event->enabled_read));
 	judge_value(judging, "time running", more_running,
-		    growth(event->grown[TIME_RUNNING]), WORD " - " WORD,
-		    OF(running), OF(event->running_read));
+		    growth(event->grown[TIME_RUNNING]), "%s - %s", OF(running),
+		    OF(event->running_read));
 	judge_value(judging, "time kept off", more_enabled - more_running,
-		    growth(event->grown[TIME_KEPT_OFF]),
-		    WORD " - " WORD " - (" WORD " - " WORD ")", OF(enabled),
-		    OF(running), OF(event->enabled_read),
+		    growth(event->grown[TIME_KEPT_OFF]), "%s - %s - (%s - %s)",
+		    OF(enabled), OF(running), OF(event->enabled_read),
 		    OF(event->running_read));
 	event->enabled_read = enabled;
 	event->running_read = running;
@@ -88,7 +100,7 @@ void judge_reading(struct judging *judging)
 		const struct mark members = mark_at(judging, layout.members);
 
 		judge_value(judging, "members", members.value,
-			    exactly(layout.nr), WORD, OF(members));
+			    exactly(layout.nr), "%s", OF(members));
 	}
 	for (int i = 0; i < layout.nr; i++)
 		judge_slot(judging, &layout.slots[i]);

@@ -121,11 +121,19 @@ static inline bool is_open(const struct model_event *event)
 	return event->opened && !event->closed;
 }
 
+/* Moves @event on to one that is open, and returns whether there is one. */
+#define next_open(event, model)                                  \
+	({                                                       \
+		while ((event) < (model)->events + EVENTS_MAX && \
+		       !is_open(event))                          \
+			(event)++;                               \
+		(event) < (model)->events + EVENTS_MAX;          \
+	})
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): @event is declared. */
-#define for_each_open(event, model)                         \
-	for (__auto_type event = &(model)->events[0];       \
-	     event < (model)->events + EVENTS_MAX; event++) \
-		if (is_open(event))
+#define for_each_open(event, model)                                            \
+	for (__auto_type event = &(model)->events[0]; next_open(event, model); \
+	     event++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline int number_of(const struct model_event *event)

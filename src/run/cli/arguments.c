@@ -55,13 +55,13 @@ struct option_row {
 #define FIELD(type, name)                                      \
 	.field = _Generic(((struct options *)NULL)->name, type \
 			  : offsetof(struct options, name))
-#define FLAG(name) SETS_FLAG, FIELD(bool, name)
+#define FLAG(name) .kind = SETS_FLAG, FIELD(bool, name)
 #define VIEW(view) SETS_VIEW, .least = (view)
 #define ASKS(command) ASKS_FOR, .least = (command)
 #define ASKS_ONLY(command) ASKS_ONLY_FOR, .least = (command)
-#define TEXT(name) TAKES_TEXT, FIELD(const char *, name)
-#define WORD(name) TAKES_WORD, FIELD(struct word_list, name)
-#define WORDS(name) TAKES_WORDS, FIELD(struct word_list, name)
+#define TEXT(name) .kind = TAKES_TEXT, FIELD(const char *, name)
+#define WORD(name) .kind = TAKES_WORD, FIELD(struct word_list, name)
+#define WORDS(name) .kind = TAKES_WORDS, FIELD(struct word_list, name)
 #define COUNT(name, from, to) \
 	TAKES_COUNT, FIELD(unsigned int, name), .least = (from), .most = (to)
 #define SECONDS(name, from_ns) \

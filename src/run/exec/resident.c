@@ -10,7 +10,7 @@ static int lock_segments(struct dl_phdr_info *object, size_t size UNUSED,
 			 void *context UNUSED)
 {
 	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+		const __auto_type segment = &object->dlpi_phdr[i];
 
 		if (segment->p_type == PT_LOAD)
 			mlock((void *)(object->dlpi_addr + segment->p_vaddr),

@@ -92,11 +92,17 @@ struct part {
 /* Ends with NULL. */
 const struct part *const *all_parts(void);
 
+#define next_part_with(hook, next)                  \
+	({                                          \
+		while (*(next) && !(*(next))->hook) \
+			(next)++;                   \
+		*(next);                            \
+	})
+
 /* Each part that has @hook. */
 #define for_each_part(part, hook)                                        \
 	for (const struct part *const *next_part = all_parts(), *(part); \
-	     ((part) = *next_part); next_part++)                         \
-		if ((part)->hook)
+	     ((part) = next_part_with(hook, next_part)); next_part++)
 
 #define call_parts(hook, ...)                    \
 	do {                                     \

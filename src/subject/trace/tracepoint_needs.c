@@ -21,10 +21,10 @@ void skip_without_tracepoint(const char *name)
 	const int id = tracepoint_id(name);
 
 	if (id == -ENOENT)
-		skip_unless_built(strncmp(name, "syscalls/", 9) ?
+		skip_unless_built(!strncmp(name, "syscalls/", 9) ?
+					  "perf_syscall_enter" :
 					  case_printf("btf_trace_%s",
-						      strchr(name, '/') + 1) :
-					  "perf_syscall_enter",
+						      strchr(name, '/') + 1),
 				  case_printf("no tracepoint %s", name));
 	if (id == -EACCES || id == -EPERM)
 		skip("no permission to read tracefs");

@@ -61,12 +61,6 @@ OWN_SYMBOL int context_switch_loop(void)
 	return err ?: status ? -EINTR : 0;
 }
 
-/* clang-format off */
-#define EACH_NUMBER(f) \
-	f(1) f(2) f(3) f(4) f(5) f(6) f(7) f(8) f(9) f(10) f(11) f(12) f(13) f(14) \
-	f(15) f(16) f(17) f(18) f(19) f(20) f(21) f(22) f(23) f(24) f(25)
-/* clang-format on */
-
 #define THREAD_BODY(nth)                                                       \
 	static OWN_SYMBOL void *named_threads_thread##nth(void *unused UNUSED) \
 	{                                                                      \
@@ -75,14 +69,25 @@ OWN_SYMBOL int context_switch_loop(void)
 			tally = tally + (nth);                                 \
 		return NULL;                                                   \
 	}
-#define THREAD_NAME(nth) named_threads_thread##nth,
+#define BODY(nth) named_threads_thread##nth
 
-EACH_NUMBER(THREAD_BODY)
+/* clang-format off */
+THREAD_BODY(1) THREAD_BODY(2) THREAD_BODY(3) THREAD_BODY(4) THREAD_BODY(5)
+THREAD_BODY(6) THREAD_BODY(7) THREAD_BODY(8) THREAD_BODY(9) THREAD_BODY(10)
+THREAD_BODY(11) THREAD_BODY(12) THREAD_BODY(13) THREAD_BODY(14) THREAD_BODY(15)
+THREAD_BODY(16) THREAD_BODY(17) THREAD_BODY(18) THREAD_BODY(19) THREAD_BODY(20)
+THREAD_BODY(21) THREAD_BODY(22) THREAD_BODY(23) THREAD_BODY(24) THREAD_BODY(25)
+
+static void *(*const bodies[NAMED_THREADS_MAX])(void *) = {
+	BODY(1), BODY(2), BODY(3), BODY(4), BODY(5), BODY(6), BODY(7),
+	BODY(8), BODY(9), BODY(10), BODY(11), BODY(12), BODY(13), BODY(14),
+	BODY(15), BODY(16), BODY(17), BODY(18), BODY(19), BODY(20), BODY(21),
+	BODY(22), BODY(23), BODY(24), BODY(25),
+};
+/* clang-format on */
 
 OWN_SYMBOL int named_threads(void)
 {
-	static void *(*const bodies[NAMED_THREADS_MAX])(
-		void *) = { EACH_NUMBER(THREAD_NAME) };
 	pthread_t threads[NAMED_THREADS_MAX];
 	size_t nr = 0;
 	int err = 0;

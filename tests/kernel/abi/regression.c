@@ -186,29 +186,31 @@ static void test_time_of_inactive_child(void)
 	      EXPECT_GE(inactive.time_enabled, active.time_running));
 }
 
-#define ALLOW(name)                                            \
-	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), \
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
-
 /* As a container does, but the list has only what the gate takes. */
 static long allow_listed_calls(long unused UNUSED)
 {
-	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
-			 offsetof(struct seccomp_data, nr)),
+	static const u32 calls[] = {
 #ifdef SYS_socketcall
-		ALLOW(socketcall),
+		SYS_socketcall,
 #endif
 #ifdef SYS_send
-		ALLOW(send),
+		SYS_send,
 #endif
-		ALLOW(recvmsg),
-		ALLOW(sendto),
-		ALLOW(exit_group),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		SYS_recvmsg,	SYS_sendto, SYS_exit_group,
+	};
+	const size_t nr = ARRAY_SIZE(calls);
+	struct sock_filter filter[ARRAY_SIZE(calls) + 3] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, nr)),
+		[ARRAY_SIZE(calls) + 1] =
+			BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 	const struct sock_fprog program = { ARRAY_SIZE(filter), filter };
 
+	for (size_t i = 0; i < nr; i++)
+		filter[1 + i] = (struct sock_filter)BPF_JUMP(
+			BPF_JMP | BPF_JEQ | BPF_K, calls[i], nr - i, 0);
 	/* The bug kills it, which should leave no core file. */
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) ||
 	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))

@@ -23,8 +23,6 @@
 #define COOKIE 0x1122334455667788ULL
 
 #define NEEDS_CALLER(...) NEEDS(&need_bpf, &need_rig, &need_proc, ##__VA_ARGS__)
-#define AT_SITES(...) \
-	NEEDS_CALLER(&need_dynamic_events), ACROSS(__VA_ARGS__), RIG_PROBES
 
 /* Add one to a site. */
 #define WITH_CHAIN 16
@@ -591,7 +589,8 @@ static const struct need need_link_info = {
 static const struct test_case cases[] = {
 	CASE(1, buffers,
 	     "BPF gets a sample's stack for each skip, size and flag",
-	     AT_SITES(&program), .faults = "helper:get_stack"),
+	     NEEDS_CALLER(&need_dynamic_events), ACROSS(&program), RIG_PROBES,
+	     .faults = "helper:get_stack"),
 	CASE(2, endless,
 	     "Frames that BPF skips count towards the highest depth",
 	     NEEDS_CALLER(), .faults = "helper:get_stack"),
@@ -604,7 +603,8 @@ static const struct test_case cases[] = {
 	     .faults = "helper:perf_event_read"),
 	CASE(5, output,
 	     "BPF output of any size is a sample of where it was made",
-	     AT_SITES(&writer, &raw), .faults = "alter:sample.raw"),
+	     NEEDS_CALLER(&need_dynamic_events), ACROSS(&writer, &raw),
+	     RIG_PROBES, .faults = "alter:sample.raw"),
 	CASE(6, context,
 	     "A sampler's program sees its registers, count and times",
 	     NEEDS_CALLER(), .faults = "helper:perf_prog_read_value"),

@@ -106,8 +106,10 @@ static void add_alike(struct fetcher *fetcher, const char *one,
 static const char *at(const struct fetcher *fetcher, long offset,
 		      const char *from)
 {
-	return case_printf("%c%s%ld(%s)", offset < 0 ? '-' : '+', fetcher->user,
-			   labs(offset), from ?: fetcher->base);
+	const char sign = offset < 0 ? '-' : '+';
+
+	return case_printf("%c%s%ld(%s)", sign, fetcher->user, labs(offset),
+			   from ?: fetcher->base);
 }
 
 static const char *as(const char *fetch, const char *type)
@@ -220,11 +222,32 @@ static const char *print_format(const struct argument *argument)
 {
 	const char *wide = argument->size == 8 ? "L" : "";
 	const char kind = *argument->type;
+	const char conversion = kind == 's' ? 'd' : kind;
 
-	return is_string(argument->type) ? "\\\"%s\\\"" :
-	       kind == 'c'		 ? "'%c'" :
-			     case_printf("%s%%%s%c", kind == 'x' ? "0x" : "",
-					 wide, kind == 's' ? 'd' : kind);
+	if (is_string(argument->type))
+		return "\\\"%s\\\"";
+	if (kind == 'c')
+		return "'%c'";
+	if (kind == 'x')
+		return case_printf("0x%%%sx", wide);
+	return case_printf("%%%s%c", wide, conversion);
+}
+
+/* The print format of the @nth argument, which is an array if it has a @count. */
+static void expect_printed(const char *format, const struct argument *argument,
+			   size_t nth, size_t count)
+{
+	const char *source = is_string(argument->type) ? "__get_str(" : "REC->";
+	const char *each = print_format(argument);
+
+	if (count) {
+		EXPECT_CONTAINS(format, case_printf(" a%zu={%s,", nth, each));
+		EXPECT_CONTAINS(format, case_printf(", %sa%zu[%zu]", source,
+						    nth, count - 1));
+	} else {
+		EXPECT_CONTAINS(format, case_printf(" a%zu=%s", nth, each));
+		EXPECT_CONTAINS(format, case_printf(", %sa%zu", source, nth));
+	}
 }
 
 /* Returns the size of the string that the word at @offset locates. */
@@ -272,17 +295,7 @@ static void check_hit(const struct fetcher *fetcher, const char *name,
 				    offset, size,
 				    *argument->type == 's' ||
 					    is_string(argument->type)));
-		EXPECT_CONTAINS(format,
-				case_printf(count ? " a%zu={%s," : " a%zu=%s",
-					    i, print_format(argument)));
-		EXPECT_CONTAINS(
-			format,
-			case_printf("%sa%zu%s",
-				    is_string(argument->type) ? ", __get_str(" :
-								", REC->",
-				    i,
-				    count ? case_printf("[%zu]", count - 1) :
-					    ""));
+		expect_printed(format, argument, i, count);
 		for (size_t nth = 0;
 		     is_string(argument->type) && nth < size / 4; nth++)
 			strings += check_string_at(

@@ -251,8 +251,7 @@ static struct trial run_unprobed(void)
 	snprintf(trial.task->shared->text, sizeof(shared->text), "%s",
 		 trial.path);
 	trial.address = MUST(workload_do(trial.task, map_image, 0));
-	for_each_row(row)
-	{
+	for_each_row(row) {
 		workload_do(trial.task, run_row, (long)row);
 		trial.unprobed[row - opcode_rows] =
 			shared_of(trial.task, outcomes);
@@ -282,9 +281,9 @@ static void run_again(const struct trial *trial, const struct row *row,
 						     part_names[part], run);
 		}
 	}
-	change = *change ? case_printf("%s has %s", opcode_image + row->text,
-				       change) :
-			   "";
+	if (*change)
+		change = case_printf("%s has %s", opcode_image + row->text,
+				     change);
 	XFAIL("uprobe-xchg", EXPECT_STREQ(change, ""));
 }
 
@@ -299,8 +298,10 @@ static void test_uprobe(void)
 	struct event *event;
 
 	crowd_probe_list(&probe);
-	for_each_row(row) MUST(append_probe(
-		&probe, 'p', case_printf("%s:%#x", trial.path, row->probed)));
+	for_each_row(row)
+		MUST(append_probe(&probe, 'p',
+				  case_printf("%s:%#x", trial.path,
+					      row->probed)));
 	attr = tracepoint_id_attr(MUST(tracepoint_id(probe.name)));
 	/* A point that is refused fails the open only if it is mapped by then. */
 	MUST(workload_do(trial.task, unmap_image, 0));
@@ -312,7 +313,8 @@ static void test_uprobe(void)
 	EXPECT_EQ(count_of(returns), 2);
 
 	close_event(event);
-	for_each_row(row) run_again(&trial, row, NULL, 0);
+	for_each_row(row)
+		run_again(&trial, row, NULL, 0);
 }
 
 static void test_breakpoint(void)
@@ -321,8 +323,7 @@ static void test_breakpoint(void)
 	struct perf_event_attr attr = breakpoint_attr(trial.address);
 	const struct event *event = open_event(&attr, on_task(trial.task->tid));
 
-	for_each_row(row)
-	{
+	for_each_row(row) {
 		attr.bp_addr = trial.address + row->probed;
 		MUST(try_ioctl(event, PERF_EVENT_IOC_MODIFY_ATTRIBUTES,
 			       (long)&attr));

@@ -163,9 +163,10 @@ void test_new_mapping(void)
 		content[(PAGE + point(nth)) / 4] = ARCH_RETURN_CODE;
 	path = private_file(content, 4 * PAGE);
 	for (int nth = 0; nth <= POINTS; nth++) {
+		const long offset = point(nth < POINTS ? nth : DELETED);
+
 		place = case_printf("%s:0x%0*lx(%#lx)", path,
-				    2 * (int)kernel_word_size(),
-				    PAGE + point(nth < POINTS ? nth : DELETED),
+				    2 * (int)kernel_word_size(), PAGE + offset,
 				    3 * PAGE + 2);
 		ASSERT_OK(nth ? append_probe(&probe, nth < POINTS ? 'p' : '-',
 					     place) :

@@ -288,13 +288,13 @@ static void test_flow(void)
 	const struct tracepoint *probes[NR_UPROBE_KINDS];
 
 	for (int kind = 0; kind < NR_UPROBE_KINDS; kind++) {
+		const char *field = kind == UPROBE_ENTRY ? "ip" : "func";
+
 		probes[kind] = row_uprobe_of(kind);
 		captures[kind] = capture_new();
 		capture_filtered(captures[kind], tracepoint_attr(probes[kind]),
 				 on_task(task->tid),
-				 case_printf("__probe_%s != %#llx",
-					     kind == UPROBE_ENTRY ? "ip" :
-								    "func",
+				 case_printf("__probe_%s != %#llx", field,
 					     (u64)PLACE_OF(vfork).address));
 	}
 	ASSERT_EQ(workload_do(task, flow_through, setting_of(&flow)), 0);
@@ -452,31 +452,32 @@ static void test_clean_page(void)
 	EXPECT_EQ(count_of(event), 1);
 }
 
-#define SHARED_UPROBES(kind, ...)                               \
-	NEEDS(&need_uprobes, &need_proc, &need_dynamic_events), \
-		UPROBES(kind, __VA_ARGS__)
+#define NEEDS_UPROBES NEEDS(&need_uprobes, &need_proc, &need_dynamic_events)
 
 static const struct test_case cases[] = {
 	CASE(1, entry, "Faults, traps and children are the same under a uprobe",
-	     SHARED_UPROBES(UPROBE_ENTRY, probed_load),
+	     NEEDS_UPROBES, UPROBES(UPROBE_ENTRY, probed_load),
 	     .faults = "count:plus-one"),
 	CASE(2, tail_call, "Both functions of a tail call return, each once",
-	     SHARED_UPROBES(UPROBE_RETURN, probed_tail_call, probed_load),
+	     NEEDS_UPROBES,
+	     UPROBES(UPROBE_RETURN, probed_tail_call, probed_load),
 	     .faults = "count:half thin:SAMPLE"),
 	CASE(3, flow,
 	     "Entries and returns are the program's own in any flow of control",
-	     SHARED_UPROBES(UPROBE_BOTH, nest, vfork), ACROSS(&flow),
+	     NEEDS_UPROBES, UPROBES(UPROBE_BOTH, nest, vfork), ACROSS(&flow),
 	     .faults = "thin:SAMPLE alter:sample.raw"),
 	CASE(4, interrupted,
 	     "A signal waits for a probed instruction, and no longer",
-	     SHARED_UPROBES(UPROBE_ENTRY, probed_load),
+	     NEEDS_UPROBES, UPROBES(UPROBE_ENTRY, probed_load),
 	     .faults = "count:plus-one"),
 	CASE(5, consumers,
 	     "A task has a breakpoint just while some event needs it",
-	     SHARED_UPROBES(UPROBE_BOTH, nest), .faults = "count:plus-one"),
+	     NEEDS_UPROBES, UPROBES(UPROBE_BOTH, nest),
+	     .faults = "count:plus-one"),
 	CASE(6, left_pending,
 	     "A function returns after its uretprobe has been closed",
-	     SHARED_UPROBES(UPROBE_RETURN, nest), .faults = "count:plus-one"),
+	     NEEDS_UPROBES, UPROBES(UPROBE_RETURN, nest),
+	     .faults = "count:plus-one"),
 	CASE(7, clean_page,
 	     "The page that a uprobe adds to a task has no old data",
 	     NEEDS(&need_rig, &need_uprobes, &need_proc, &need_dynamic_events),

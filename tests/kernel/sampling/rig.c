@@ -17,7 +17,7 @@
 #define NARROW_CS 0x23ULL
 #define JUMP_TO_SELF 0xfeeb
 
-#if defined(ARCH_HAS_X86_C) && defined(__x86_64__)
+#if defined(ARCH_USES_X86_C) && defined(__x86_64__)
 #define LOW_MEMORY MAP_32BIT
 #define LABEL(name, code) ".globl " #name "\n" #name ":\n" code "\n"
 #else

@@ -305,7 +305,7 @@ static void trace_odd_call(struct workload *task, const struct call *call,
 	for (int i = 0; i < 4; i++)
 		capture_filtered(
 			capture, hit_attr(points[i]), on_task(task->tid),
-			i < 2 ? case_printf("id == %ld", call->number) : NULL);
+			i >= 2 ? NULL : case_printf("id == %ld", call->number));
 	result = workload_do(task, make_call, (long)call);
 	hits = capture_samples(capture);
 

@@ -153,15 +153,17 @@ static void test_numbers(void)
 		/* With its sign inverted, a signed number sorts as unsigned. */
 		const u64 sign = setting_of(&is_signed) ? top : 0;
 		const u64 values[] = { 0, 1, top - 1, top, all - 1, all };
-		const char *field = case_printf("%c%d", sign ? 's' : 'u', bits);
+		const char letter = sign ? 's' : 'u';
+		const char *field = case_printf("%c%d", letter, bits);
 
 		for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
 			const u64 value = values[i];
 			const u64 size = value & sign ? -value & all : value;
-			const char *text =
-				case_printf(i % 2 ? "%s%llu" : "%s%#llx",
-					    value & sign ? "-" : "", size);
+			const char *minus = value & sign ? "-" : "";
+			const char *text = case_printf("%s%#llx", minus, size);
 
+			if (i % 2)
+				text = case_printf("%s%llu", minus, size);
 			claim_order(bench, field, text,
 				    WHERE(((bench->numbers[hit] & all) ^ sign) <
 					  (value ^ sign)),
@@ -235,8 +237,9 @@ static void test_strings(void)
 	};
 	/* clang-format on */
 	const long kind = setting_of(&string);
-	const char *field = (const char *[]){ "COMM", "name", "prev_comm",
-					      "buf.ustring" }[kind];
+	const char *const fields[] = { "COMM", "name", "prev_comm",
+				       "buf.ustring" };
+	const char *field = fields[kind];
 	struct bench *bench =
 		kind == USER_POINTER ?
 			bench_new(tracepoint(WRITE_TRACEPOINT), write_name) :

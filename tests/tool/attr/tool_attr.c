@@ -185,9 +185,9 @@ static const char *attr_of(const struct perf *perf, size_t tag)
 
 static bool has(const char *attr, const char *word)
 {
-	return strstr(attr,
-		      case_printf(" %s%s", word,
-				  word[strlen(word) - 1] == '=' ? "" : " "));
+	const char *end = word[strlen(word) - 1] == '=' ? "" : " ";
+
+	return strstr(attr, case_printf(" %s%s", word, end));
 }
 
 static void expect_explained(const char *from, const char *to,

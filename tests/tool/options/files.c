@@ -29,7 +29,8 @@ static struct data_file *in_order(bool swapped)
 
 static void save(struct data_file *file, const char *name)
 {
-	data_save(file, file->swapped ? case_printf("%s.swapped", name) : name);
+	data_save(file,
+		  !file->swapped ? name : case_printf("%s.swapped", name));
 	if (!file->swapped)
 		data_save_pipe(file, case_printf("%s.pipe", name));
 }

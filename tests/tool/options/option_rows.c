@@ -30,9 +30,10 @@ static const char *replaced(const char *text, const char *from, const char *to)
 {
 	const char *at = strstr(text, from);
 
-	return at ? case_printf("%.*s%s%s", (int)(at - text), text, to,
-				replaced(at + strlen(from), from, to)) :
-		    text;
+	if (!at)
+		return text;
+	return case_printf("%.*s%s%s", (int)(at - text), text, to,
+			   replaced(at + strlen(from), from, to));
 }
 
 static struct texts split(const char *text, const char *separator)
@@ -84,8 +85,9 @@ const char *effect_of(const char *command, const char *words)
 		const struct perf *perf = run_line(lines.at[i]);
 
 		failed = perf->status;
-		all = case_printf("%s\n%s\n%s", perf->out, perf->err,
-				  failed ? "failed\n" : "");
+		all = case_printf("%s\n%s\n", perf->out, perf->err);
+		if (failed)
+			all = case_printf("%sfailed\n", all);
 	}
 	if (!access(perf_path("out"), F_OK))
 		all = case_printf("%sout:\n%s", all, perf_read_file("out"));

@@ -393,19 +393,18 @@ static void test_no_events(void)
 	effect_of("script", "");
 }
 
-#define READING \
-	NEEDS(&need_perf_symbols, &need_perf_traceevent), ACROSS(&each_age)
+#define READERS NEEDS(&need_perf_symbols, &need_perf_traceevent)
 
 static const struct test_case cases[] = {
-	CASE(1, samples, "Each option has its effect on samples", READING,
-	     .faults = "report:ignore:--ignore-callees"),
-	CASE(2, traces, "Each option has its effect on tracepoints", READING,
-	     .faults = "lock:ignore:--combine-locks"),
-	CASE(3, pairs, "No pair of those options crashes", READING,
-	     .faults = "report:null-name"),
+	CASE(1, samples, "Each option has its effect on samples", READERS,
+	     ACROSS(&each_age), .faults = "report:ignore:--ignore-callees"),
+	CASE(2, traces, "Each option has its effect on tracepoints", READERS,
+	     ACROSS(&each_age), .faults = "lock:ignore:--combine-locks"),
+	CASE(3, pairs, "No pair of those options crashes", READERS,
+	     ACROSS(&each_age), .faults = "report:null-name"),
 	CASE(4, views,
 	     "Each reader takes each form of file and the usual options",
-	     READING, .faults = "sched:ignore:--verbose"),
+	     READERS, ACROSS(&each_age), .faults = "sched:ignore:--verbose"),
 	CASE(5, damage, "No damaged field makes perf crash or hang",
 	     NEEDS(&need_recent_perf), .faults = "report:empty"),
 	CASE(6, socket, "perf report keeps to the chosen socket",
@@ -425,8 +424,8 @@ static const struct test_case cases[] = {
 	     .faults = "sched:ignore:--force"),
 	CASE(13, guests, "Each source of a guest's symbols names its samples",
 	     NEEDS(&need_perf_symbols), .faults = "script:ignore:--guestmount"),
-	CASE(14, rest, "Each rarer option of a reader has its effect", READING,
-	     .faults = "sched:ignore:--vmlinux"),
+	CASE(14, rest, "Each rarer option of a reader has its effect", READERS,
+	     ACROSS(&each_age), .faults = "sched:ignore:--vmlinux"),
 };
 
 SUITE(81, tool_options, "Check the options of perf's readers", cases,

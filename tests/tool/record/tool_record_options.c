@@ -204,6 +204,7 @@ static void test_uid(void)
 {
 	struct perf *record;
 	struct workload *task = perf_target(workload_new());
+	struct texts own;
 
 	for (int other = 0; other < 2; other++) {
 		record = fault_recorder("-a -B -N --synth=no -m 1M");
@@ -212,10 +213,9 @@ static void test_uid(void)
 		perf_start_disabled(record);
 		touch_while_enabled(record, task, TOUCHES, 0);
 		stop_recording(record);
-		EXPECT_EQ(text_grep(perf_run("script -F tid")->out,
-				    case_printf("^ *%d *$", task->tid))
-				  .nr,
-			  other ? 0 : TOUCHES);
+		own = text_grep(perf_run("script -F tid")->out,
+				case_printf("^ *%d *$", task->tid));
+		EXPECT_EQ(own.nr, other ? 0 : TOUCHES);
 	}
 }
 

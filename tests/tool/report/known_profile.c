@@ -68,10 +68,11 @@ static u64 address_of(const struct known_function *function,
 	return function->offset + (in_kernel(function) ? 0 : task->base);
 }
 
-static const char *symbol_of(const struct known_function *function)
+const char *known_symbol(const struct known_function *function)
 {
-	return case_printf("[%c] %s", in_kernel(function) ? 'k' : '.',
-			   function->name);
+	const char mode = in_kernel(function) ? 'k' : '.';
+
+	return case_printf("[%c] %s", mode, function->name);
 }
 
 static void add_tasks(struct data_file *file)
@@ -126,6 +127,17 @@ static void draw_stack(struct known_sample *sample, const struct task *task,
 	sample->data.ip = sample->data.chain[1];
 }
 
+static const char *describe_flags(const struct perf_branch_entry *branch)
+{
+	const int missed = branch->mispred, in_tx = branch->in_tx;
+	const int aborted = branch->abort, cycles = branch->cycles;
+
+	return case_printf(
+		"mispredict=%c\nin_tx=%c\nabort=%c\nflags=%c/%c/%c/%d\n",
+		"NY"[missed], ".T"[in_tx], ".A"[aborted], "PM"[missed],
+		"-X"[in_tx], "-A"[aborted], cycles);
+}
+
 static const char *draw_branch(struct perf_branch_entry *branch,
 			       const struct task *task, u32 *state)
 {
@@ -140,13 +152,11 @@ static const char *draw_branch(struct perf_branch_entry *branch,
 	branch->abort = !draw(state, 4);
 	branch->cycles = 1 + draw(state, 3);
 	return case_printf(
-		"symbol_from=%s\nsymbol_to=%s\ndso_from=%s\ndso_to=%s\nmispredict=%c\nin_tx=%c\nabort=%c\ncycles=%d\n"
-		"brstack=%#llx/%#llx\nbrstacksym=%s+0x40/%s+0x0\nflags=%c/%c/%c/%d\n",
-		symbol_of(from), symbol_of(to), from->dso, to->dso,
-		"NY"[branch->mispred], ".T"[branch->in_tx], ".A"[branch->abort],
-		branch -> cycles, branch -> from, branch -> to, from -> name,
-		to -> name, "PM"[branch->mispred], "-X"[branch->in_tx],
-		"-A"[branch->abort], branch -> cycles);
+		"symbol_from=%s\nsymbol_to=%s\ndso_from=%s\ndso_to=%s\ncycles=%d\n"
+		"brstack=%#llx/%#llx\nbrstacksym=%s+0x40/%s+0x0\n%s",
+		known_symbol(from), known_symbol(to), from->dso, to->dso,
+		branch->cycles, branch->from, branch->to, from->name, to->name,
+		describe_flags(branch));
 }
 
 static const char *describe(const struct known_sample *sample)
@@ -165,7 +175,7 @@ static const char *describe(const struct known_sample *sample)
 		facts,
 		"dso=%s\npath=%s\nsym=%s\nname=%s\noffset=%#llx\nip=%llx\nsymbol_size=%llu\n",
 		leaf->dso, in_kernel(leaf) ? leaf->dso : perf_path(leaf->dso),
-		symbol_of(leaf), leaf->name, data->ip % DATA_FUNCTION_SIZE,
+		known_symbol(leaf), leaf->name, data->ip % DATA_FUNCTION_SIZE,
 		data->ip, DATA_FUNCTION_SIZE);
 	strbuf_addf(
 		facts,
@@ -186,7 +196,7 @@ static const char *describe(const struct known_sample *sample)
 		    data->phys_addr, data->addr % 4096 & ~63ULL);
 	strbuf_addf(facts, "tgid=%u:%s\nsymoff=%s+%#llx\nmode=%c\n", at.pid,
 		    at.pid == tasks[0].pid ? tasks[0].comm : sample->comm,
-		    symbol_of(leaf), data->ip % DATA_FUNCTION_SIZE,
+		    known_symbol(leaf), data->ip % DATA_FUNCTION_SIZE,
 		    "UK"[in_kernel(leaf)]);
 	strbuf_addf(facts, "nth=%llu\n",
 		    at.time / INTERVAL - 10 * SECOND / INTERVAL);
@@ -323,8 +333,7 @@ struct sums *sums_by(const struct known_profile *profile, const char *keys,
 {
 	struct sums *sums = sums_new();
 
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		if (sample_meets(sample, condition))
 			sums_add(sums, facts_of(sample, 0, keys),
 				 sample->data.period);

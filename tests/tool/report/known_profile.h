@@ -75,4 +75,7 @@ static inline double percent(u64 part, u64 whole)
 	return 100.0 * (double)part / (double)whole;
 }
 
+/* As perf report shows it: "[k] sys_read". */
+const char *known_symbol(const struct known_function *function);
+
 #endif

@@ -134,8 +134,9 @@ static void test_mem(void)
 		known_profile(data_file_new(), WEIGHED_MEMORY, 1);
 	struct sums *sums = sums_new();
 
-	for_each_known(sample, profile) sums_add(
-		sums, facts_of(sample, 0, keys), (u32)sample->data.weight);
+	for_each_known(sample, profile)
+		sums_add(sums, facts_of(sample, 0, keys),
+			 (u32)sample->data.weight);
 	EXPECT_ROWS_IN_ANY_ORDER(
 		output_of("mem report --stdio --show-total-period -s %s", keys),
 		sums_table(sums, 0));
@@ -201,8 +202,7 @@ static void expect_branches_by(const char *keys)
 		known_profile(data_file_new(), PERF_SAMPLE_BRANCH_STACK, 1);
 	struct sums *sums = sums_new();
 
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		for (size_t i = 0; i < NR_BRANCHES; i++)
 			sums_add(sums, facts_of(sample, i, keys), 1);
 	}

@@ -83,8 +83,7 @@ static void test_samples(void)
 	const char *script;
 
 	save_as(profile->file, kind);
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 #define FACTS(keys) facts_of(sample, 0, keys)
 		strbuf_addf(rows,
 			    "%s/%s [%s] %s %s.%s: %s cycles: %s+%s (%s) %s\n",
@@ -309,8 +308,7 @@ static void test_json(void)
 	samples = json_member(json_parse(perf_read_file("perf.json")),
 			      "samples", json_type_array);
 	ASSERT_EQ(json_object_array_length(samples), NR_KNOWN);
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		const struct json_object *shown = json_object_array_get_idx(
 			samples, sample - profile->samples);
 

@@ -129,8 +129,7 @@ static void test_filter(void)
 		    sums_table(sums_sort(sums_by(profile, "pid,dso,sym",
 						 by->condition)),
 			       total));
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		if (sample_meets(sample, by->condition))
 			strbuf_addf(rows, "%s\n",
 				    facts_of(sample, 0, "tid,period,ip"));

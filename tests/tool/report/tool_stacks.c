@@ -29,15 +29,9 @@ static void test_children(void)
 	struct sums *self = sums_by(profile, "name", NULL), *under = sums_new();
 	struct strbuf *rows = case_strbuf();
 
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		for (size_t i = 0; i < sample->depth; i++)
-			sums_add(under,
-				 case_printf("[%c] %s",
-					     sample->stack[i]->dso[0] == '[' ?
-						     'k' :
-						     '.',
-					     sample->stack[i]->name),
+			sums_add(under, known_symbol(sample->stack[i]),
 				 sample->data.period);
 	}
 	sums_sort(under);
@@ -98,8 +92,7 @@ static void test_lists(void)
 	struct strbuf *rows = case_strbuf();
 	struct sums *sums = sums_new();
 
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		const size_t root =
 			min(sample->depth, view->depth ?: MAX_DEPTH) - 1;
 
@@ -140,8 +133,7 @@ static void test_tree(void)
 	struct sums *calls = sums_new(), *onward = sums_new();
 	struct texts forks;
 
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		for (size_t i = 0; i < sample->depth; i++) {
 			const char *path = case_printf(
 				"%s%s", sample->comm,
@@ -187,8 +179,7 @@ static void test_parent(void)
 	const struct known_profile *profile = with_stacks();
 	struct sums *sums = sums_new();
 
-	for_each_known(sample, profile)
-	{
+	for_each_known(sample, profile) {
 		const char **parent = text_match(
 			path_of(sample, 0, sample->depth - 1), " (pa[a-z]+)");
 

@@ -67,10 +67,11 @@ static void check_summary(const struct filter *filter, const char *out)
 				    t->comm);
 
 		EXPECT_STREQ(rows_of(out, row, 4),
-			     sum.count ? case_printf("%d %d %d %d\n", sum.count,
-						     sum.run, sum.shortest,
-						     sum.longest) :
-					 "");
+			     !sum.count ?
+				     "" :
+				     case_printf("%d %d %d %d\n", sum.count,
+						 sum.run, sum.shortest,
+						 sum.longest));
 	}
 }
 
@@ -116,6 +117,7 @@ static void test_timehist_columns(void)
 	out = perf_output("sched timehist -S --next --state --wakeups -M");
 	for_each_stint(s) {
 		const struct stint *before = stint_before(s);
+		const int last_out = before ? before->out : s->in;
 
 		/* Before 6.11, the wait after a preemption was no delay. */
 		if (before && before->state == 'R')
@@ -124,8 +126,7 @@ static void test_timehist_columns(void)
 			out,
 			case_printf("^ " SECONDS
 				    " .* %s.* %d.000 %d.000 %d.000 %c next: ",
-				    s->out, s->task->comm,
-				    before ? s->in - before->out : 0,
+				    s->out, s->task->comm, s->in - last_out,
 				    s->in - s->ready, s->out - s->in,
 				    s->state));
 		ASSERT_MATCH(out, case_printf("^ " SECONDS " .* awakened: %s",

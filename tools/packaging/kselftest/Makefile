@@ -127,7 +127,7 @@ $(BUILD)/include/%.skel.h: src/bpf/%.bpf.c $(wildcard src/bpf/*.h) | $(HEADERS) 
 	$(Q)$(BPFTOOL) gen skeleton $(BUILD)/$*.linked.o name $*_bpf >$@
 else
 $(BUILD)/include/%.skel.h: src/bpf/%.bpf.c | $(HEADERS)
-	$(Q)./hollow-skeleton $*_bpf $< >$@
+	$(Q)./hollow-skeleton.sh $*_bpf $< >$@
 endif
 
 # The assembler may include a file that lies beside the source.

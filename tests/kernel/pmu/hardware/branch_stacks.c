@@ -136,7 +136,7 @@ static void probe_one_branch_stack(void)
 static void probe_branch_stack(void)
 {
 	probe_each_pmu(probe_one_branch_stack);
-	if (!ARCH_HAS_BRANCH_LOOP)
+	if (!BRANCH_LOOP_IS_PORTED)
 		skip("the runner has no loop of known branches for this architecture");
 }
 
