@@ -137,7 +137,7 @@ static void test_reading(void)
 	enable_while_idle(events[0], &scene, worker);
 	workload_enter_loop(worker, work_then_spin);
 
-	reading = reading_of(events[who >= ITS_LEADER ? !place : place]);
+	reading = fresh_reading_of(events[who >= ITS_LEADER ? !place : place]);
 	most = AT_MOST_ABOUT(monotonic_ns() - begun);
 	EXPECT_BETWEEN(reading.members[who == ITS_LEADER].value,
 		       AT_LEAST_ABOUT(WORK_NS), most);
