@@ -27,6 +27,7 @@
  * does not know the innermost, where a small kernel has the tracepoint's own.
  */
 #define CONTENTION "lock contention --stack-skip=1"
+#define BY_ADDRESS "--lock-addr --key=contended"
 #define BY_CGROUP "--lock-cgroup --type-filter=mutex"
 
 enum row_group {
@@ -264,20 +265,25 @@ static void test_type_filter(void)
 	EXPECT(!text_match(report("--type-filter=spinlock"), ROW "mutex"));
 }
 
-static void test_addresses(void)
+/* Checks a table by address, and returns the address of the first lock. */
+static const char *check_addresses(const char *table)
 {
-	const char *table, *address;
-	struct texts rows;
+	const struct texts rows =
+		text_grep(table, ROW "[0-9a-f]+ .*\\(mutex\\)$");
 
-	record(NULL);
-	table = report("--lock-addr --key=contended");
-	rows = text_grep(table, ROW "[0-9a-f]+ .*\\(mutex\\)$");
 	ASSERT_EQ(rows.nr, NR_LOCKS);
 	EXPECT_EQ(count_in(rows.at[0], ""), waits[1]);
 	EXPECT_EQ(count_in(rows.at[1], ""), waits[0]);
+	return row_of(rows.at[1], "([0-9a-f]+) ")[ROW_REST];
+}
 
-	address = row_of(rows.at[1], "([0-9a-f]+) ")[ROW_REST];
-	table = report(case_printf("--lock-filter=%s", address));
+static void test_addresses(void)
+{
+	const char *table;
+
+	record(NULL);
+	table = report(case_printf("--lock-filter=%s",
+				   check_addresses(report(BY_ADDRESS))));
 	EXPECT_EQ(count_in(table, OUR_CALLER), waits[0]);
 	EXPECT_EQ(text_grep(table, ROW).nr, 1);
 }
@@ -329,6 +335,21 @@ static void test_bpf_callers(void)
 	struct scene *scene = new_scene();
 
 	check_csv(watch_live(scene, "--field-separator=,"), scene);
+}
+
+/* The names are of locks that the waiters may meet, but that are no mutex. */
+static void test_bpf_addresses(void)
+{
+	struct scene *scene = new_scene();
+	const char *first = check_addresses(watch_live(scene, BY_ADDRESS));
+	const char *table = watch_live(
+		scene,
+		case_printf(
+			"--stack-skip=1 --lock-filter=tasklist_lock,%s,mmap_lock",
+			first));
+
+	EXPECT_EQ(count_in(table, OUR_CALLER), waits[0]);
+	EXPECT(!strstr(table, "unknown symbol: tasklist_lock"));
 }
 
 DIMENSION(each_target, { .name = "pid" }, { "cpu", 1, &need_disposable },
@@ -445,6 +466,10 @@ static const struct test_case cases[] = {
 	     LOCKS(&need_host_pids, &need_perf_lock_bpf,
 		   &need_perf_lock_cgroups, &need_cgroup),
 	     .faults = "lock:ignore:--cgroup-filter", .features = "bpf cgroup"),
+	CASE(12, bpf_addresses, "perf lock tells two locks apart in BPF",
+	     LOCKS(&need_host_pids, &need_perf_lock_bpf,
+		   &need_perf_lock_addresses),
+	     .faults = "lock:ignore:--lock-filter", .features = "bpf"),
 };
 
 SUITE(34, tool_lock, "Compare perf lock contention with known waits", cases,

@@ -31,6 +31,33 @@ static void write_readers(void)
 	data_save(file, "readers");
 }
 
+/* One lock is at a symbol of the kernel, and the other is not. */
+static void write_global_lock(void)
+{
+	const u64 chain[] = { PERF_CONTEXT_KERNEL, DATA_KERNEL_TEXT, 0 };
+	struct data_file *file = data_file_new();
+	struct data_event *events[] = {
+		data_tracepoint(file, "lock:contention_begin",
+				"void * lock_addr;int flags", UNPRINTED),
+		data_tracepoint(file, "lock:contention_end",
+				"void * lock_addr;int ret", UNPRINTED),
+	};
+
+	data_kernel(file, false, "taker big_lock");
+	for (int i = 0; i < 4; i++) {
+		const u64 lock = i < 2 ? 0x1000 :
+					 DATA_KERNEL_TEXT + DATA_FUNCTION_SIZE;
+
+		events[i % 2]->attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+		data_sample(events[i % 2],
+			    (struct data_sample){
+				    TASK(i * i), .ip = chain[1], .chain = chain,
+				    .raw = data_raw(events[i % 2], DEAD(1),
+						    "%llu 1", lock) });
+	}
+	data_save(file, "global");
+}
+
 static void write_far_pid(void)
 {
 	struct data_file *file = data_file_new();
@@ -67,6 +94,7 @@ static void write_swapped(const char *name, bool is_overlong)
 static void write_edges(void)
 {
 	write_readers();
+	write_global_lock();
 	write_far_pid();
 	write_swapped("calls", false);
 	write_swapped("overlong", true);
@@ -76,6 +104,9 @@ static void write_edges(void)
 EFFECTS(records, write_edges(),
 	"$ lock report -v",
 	"-i readers => ^shared 2 && ^acquire: 1$",
+	"$ lock contention -i global --kallsyms=kallsyms --stack-skip=0",
+	"--lock-addr => ^1 5.00 ms .* big_lock",
+	"--lock-filter=big_lock => ^1 5.00 ms .* taker && !^2 ",
 	"$ sched @ replay --repeat=1",
 	"-i far => =failed && ^pid 5000000 exceeds",
 	"$ report --stdio @",
