@@ -8,12 +8,13 @@
 #define JOBS_MAX 16
 
 static const struct need need_probes = { .name = "uprobes" };
-static const struct suite suite;
+static const struct suite suite, tool_suite = { .tool = TOOL_PERF };
 
 /* Each is named by a letter. */
 static const struct test_case kinds[] = {
 	{ .name = "o" },
 	{ .name = "s" }, /* a script */
+	{ .name = "c" }, /* a tool's case */
 	{ .name = "x", .exclusive = true },
 	{ .name = "t", .tracepoints = "sched/sched_switch" },
 	{ .name = "u", NEEDS(&need_probes), UPROBES(UPROBE_ENTRY, strlen) },
@@ -26,7 +27,7 @@ static struct entry entry_of_kind(char letter)
 
 	while (*test->name != letter)
 		test++;
-	return (struct entry){ .suite = &suite,
+	return (struct entry){ .suite = letter == 'c' ? &tool_suite : &suite,
 			       .test = test,
 			       .script = letter == 's' ? "/script" : NULL };
 }
@@ -38,7 +39,7 @@ static void expect_rounds(const char *table, size_t capacity, const char *want)
 	const struct plan plan = { entries, strlen(table), .repeats = 1 };
 	struct queue queue = { .plan = &plan,
 			       .capacity = capacity,
-			       .script_capacity = 2 };
+			       .nr_cpus = 2 };
 	struct job *running[JOBS_MAX], *job;
 	char order[2 * JOBS_MAX + 1] = "";
 	size_t nr = 0, len = 0;
@@ -91,6 +92,11 @@ static void scripts_take_no_spare_job(void **state UNUSED)
 	expect_rounds("sssooo", 5, "ss|sooo|");
 }
 
+static void tool_cases_take_one(void **state UNUSED)
+{
+	expect_rounds("ccccc", 5, "ccc|cc|");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -100,6 +106,7 @@ int main(void)
 		cmocka_unit_test(probes_leave_room_for_others),
 		cmocka_unit_test(exclusive_jobs_run_back_to_back),
 		cmocka_unit_test(scripts_take_no_spare_job),
+		cmocka_unit_test(tool_cases_take_one),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

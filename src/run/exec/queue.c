@@ -119,12 +119,17 @@ static enum rank rank_of(const struct queue *queue, const struct job *job)
 
 static bool has_room_for(const struct queue *queue, const struct job *job)
 {
+	const struct entry *entry = job->result.entry;
+
 	if (!job->must_start || !queue->nr_running)
 		return true;
 	if (job->alone)
 		return false;
-	return !job->result.entry->script ||
-	       queue->nr_running < queue->script_capacity;
+	/* Scripts flake in a crowd, and on a slow machine perf would time out. */
+	if (entry->script)
+		return queue->nr_running < queue->nr_cpus;
+	return entry->suite->tool == TOOL_NONE ||
+	       queue->nr_running <= queue->nr_cpus;
 }
 
 struct job *queue_next(const struct queue *queue)

@@ -35,7 +35,7 @@ struct queue {
 		const struct entry *entry, unsigned int repeat); /* or NULL */
 	bool in_order; /* so that a late job holds up the report */
 	size_t capacity; /* jobs at a time */
-	size_t script_capacity; /* if a script is to join, as those flake in a crowd */
+	size_t nr_cpus; /* or --jobs; the rest of that is for cases that wait */
 
 	/* Jobs are numbered in table order. A ring holds [retired, admitted). */
 	struct job *window;

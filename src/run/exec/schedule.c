@@ -325,7 +325,7 @@ static const char *run_plan(struct run *run)
 		.queue = { .plan = &run->plan,
 			   .find_earlier = run->find_earlier,
 			   .in_order = !options->report.stream,
-			   .script_capacity = options->jobs },
+			   .nr_cpus = options->jobs },
 	};
 	bool complete;
 
