@@ -222,7 +222,7 @@ static void expect_annotation(const char *options, u64 store)
 	perf_add_words(annotate, options);
 	out = perf_wait(annotate)->out;
 	/* The hottest function comes first. */
-	first = ASSERT_MATCH(out, " ([0-9a-f]+) <([a-z_]+)[>@]");
+	first = ASSERT_MATCH(out, "[ x]([0-9a-f]+) <([a-z_]+)[>@]");
 	hot = ASSERT_MATCH(out, "^ *([1-9][0-9.]*) *: +([0-9a-f]+): +[a-z]");
 	EXPECT_STREQ(first[2], "touch_pages");
 	EXPECT_STREQ(hot[1], "100.00");

@@ -403,17 +403,23 @@ static u64 timeslices_of(int cpu)
 DIMENSION(live, CHOICE(false), CHOICE(true));
 
 /* We read the kernel's count both around perf's two readings and between them. */
+DIMENSION(one_cpu, CHOICE(true), CHOICE(false));
+
 static void test_stats_record(void)
 {
 	const int cpu = allowed_cpu(0);
-	struct perf *perf = perf_command(
-		setting_of(&live) ? "sched stats -C %d" :
-				    "sched stats record -o counts -C %d",
-		cpu);
+	struct perf *perf = perf_command("sched stats");
 	const u64 before = timeslices_of(cpu);
-	struct workload *task = perf_launch(perf);
-	u64 least = timeslices_of(cpu);
+	struct workload *task;
+	const char *section;
+	u64 least;
 
+	if (!setting_of(&live))
+		perf_add(perf, "record -o counts");
+	if (setting_of(&one_cpu))
+		perf_add(perf, "-C %d", cpu);
+	task = perf_launch(perf);
+	least = timeslices_of(cpu);
 	workload_pin(task, cpu);
 	workload_do(task, touch_pages, 1);
 	least = timeslices_of(cpu) - least;
@@ -421,8 +427,10 @@ static void test_stats_record(void)
 	perf_wait(perf);
 	if (!setting_of(&live))
 		perf = perf_run("sched stats report -i counts");
+	section = ASSERT_MATCH(perf->out,
+			       case_printf("^CPU:? %d\n(.*\n)*", cpu))[0];
 	EXPECT_BETWEEN(
-		text_number(ASSERT_MATCH(perf->out, "^pcount +: +([0-9]+)")[1]),
+		text_number(ASSERT_MATCH(section, "^pcount +: +([0-9]+)")[1]),
 		least, timeslices_of(cpu) - before);
 }
 
@@ -569,7 +577,7 @@ static const struct test_case cases[] = {
 	CASE(15, stats_record,
 	     "perf sched stats gives the timeslices that the kernel counted",
 	     NEEDS(&need_disposable, &need_perf_sched_stats, &need_schedstat),
-	     ACROSS(&live), .exclusive = true,
+	     ACROSS(&live, &one_cpu), .exclusive = true,
 	     .faults = "sched:more-timeslices"),
 	CASE(16, crowd, "perf sched merges namesakes, and counts lost switches",
 	     READS(), .faults = "sched:ignore:--pids"),

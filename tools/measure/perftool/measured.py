@@ -96,8 +96,6 @@ class Build:
         # attr.sh expects the size of the kernel's attr, but perf's copy of that header is older.
         for path in (self.source / "tests/shell/attr").iterdir():
             put(path, path.read_text("utf-8").replace("\nsize=176\n", "\nsize=144\n"))
-        # Without a core PMU perf falls back to a clock, which this one does not allow for.
-        (self.source / "tests/shell/attr/test-record-group-sampling2").unlink(missing_ok=True)
         # A guest's sh has a mktemp of its own, which refuses this script's template.
         path = self.source / "tests/shell/perf_sched_stats.sh"
         put(path, path.read_text("utf-8").replace("#!/bin/sh", "#!/bin/bash"))
