@@ -133,6 +133,9 @@ void order_action(struct trial *trial, const struct step *step)
 	switch (step->op) {
 	case OP_WORK:
 		order_work(task, step);
+		/* Until the task is switched out, QEMU would report this hit again with the next. */
+		if (is_watchpoint(step->counted) && !fixture->races)
+			workload_await_blocked(task);
 		break;
 	case OP_FORK:
 		welcome(trial, step->child, workload_fork(task));

@@ -102,7 +102,7 @@ class Bench:
             *(f"--file={file}" for file in files), "--memory", "2048",
             "--cpus", "4" if "script.lock_contention" in arguments else "2", "--shell",
             "mount -t debugfs none /sys/kernel/debug; mount -t tracefs none /sys/kernel/tracing; "
-            "(cd /tmp; runner --json /dev/json --disposable --perf /perf/perf --scripts /shell "
+            "(cd /tmp; runner --jobs 2 --json /dev/json --disposable --perf /perf/perf --scripts /shell "
             f'-t {SCRIPT_SECONDS} "$@"); cp /perf/perf.* .',
             SERIES, "--json", perf.with_suffix(".json"), "--artifacts", ".", "-vv", "--known", *arguments])
         for path in kept:
