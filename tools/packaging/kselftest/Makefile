@@ -90,11 +90,12 @@ $(BUILD)/lib/%.o: $(TOOLS)/lib/%.c | $(HEADERS)
 $(BUILD)/libperf.a: $(LIBPERF_OBJS)
 	$(Q)$(RM) $@ && $(AR) rcs $@ $^
 
+# CC has the target already. libbpf would add gcc's sysroot, which may be the host's.
 $(BUILD)/libbpf/libbpf.a: $(wildcard $(TOOLS)/lib/bpf/*.[ch])
 	$(call msg,MAKE,,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)CFLAGS= $(MAKE) -s -C $(TOOLS)/lib/bpf O= OUTPUT=$(@D)/ DESTDIR=$(BUILD) prefix= \
-		CC='$(CC)' EXTRA_CFLAGS='-w -O2 -fPIE $(USERCFLAGS)' $@ install_headers
+		CC='$(CC)' CLANG_CROSS_FLAGS= EXTRA_CFLAGS='-w -O2 -fPIE $(USERCFLAGS)' $@ install_headers
 
 # BPF programs take clang, and a bpftool for the host.
 CLANG ?= clang
