@@ -344,9 +344,7 @@ static void test_bpf_addresses(void)
 	const char *first = check_addresses(watch_live(scene, BY_ADDRESS));
 	const char *table = watch_live(
 		scene,
-		case_printf(
-			"--stack-skip=1 --lock-filter=tasklist_lock,%s,mmap_lock",
-			first));
+		case_printf("--lock-filter=tasklist_lock,%s,mmap_lock", first));
 
 	EXPECT_EQ(count_in(table, OUR_CALLER), waits[0]);
 	EXPECT(!strstr(table, "unknown symbol: tasklist_lock"));
