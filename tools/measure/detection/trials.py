@@ -114,11 +114,14 @@ class Trials(TrialLog):
             left = [case for case in left if case.name not in run.cleared]
             if run.outcome is Outcome.SURVIVED:
                 break
-            suspect = self.narrow(guest, [it for it in batch if any(case.meets(it) for case in blamed)], blamed)
-            outcome, name = self.try_alone(guest, suspect, blamed)
-            if outcome:
-                found[suspect] = outcome, name
-                batch = [mutant for mutant in batch if mutant != suspect]
+            suspects = [it for it in batch if any(case.meets(it) for case in blamed)]
+            # Mutants can hide each other from the halving, so each of the rest then has its turn.
+            for suspect in dict.fromkeys([self.narrow(guest, suspects, blamed), *suspects]):
+                outcome, name = self.try_alone(guest, suspect, blamed)
+                if outcome:
+                    found[suspect] = outcome, name
+                    batch = [mutant for mutant in batch if mutant != suspect]
+                    break
             else:
                 left = [case for case in left if case not in blamed]
         for mutant, (outcome, name) in {**dict.fromkeys(batch, (Outcome.SURVIVED, "")), **found}.items():
