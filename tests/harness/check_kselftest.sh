@@ -86,9 +86,9 @@ libperf_mounts_nothing() {
 tests_the_trees_perf() {
 	mkdir "$TREE/tools/perf"
 	ln -s "$(command -v perf)" "$TREE/tools/perf/perf"
-	KSELFTEST_PERF_RUNNER_SH_ARGS="3.1 tool_list.json" selftests O="$SCRATCH/output" run_tests 2>&1 | cat >out
+	KSELFTEST_PERF_RUNNER_SH_ARGS="3.1 tool_list.version" selftests O="$SCRATCH/output" run_tests 2>&1 | cat >out
 	rm -r "$TREE/tools/perf"
-	expect_match '^# ok [0-9]+ (- )?tool_list.json$' out
+	expect_match '^# ok [0-9]+ (- )?tool_list.version$' out
 }
 
 runs_from_package() {

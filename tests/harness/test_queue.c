@@ -2,6 +2,7 @@
 /* The order in which jobs start. */
 #include <string.h>
 
+#include "attempt/attempt.h"
 #include "harness/unit.h"
 #include "run/exec/queue.h"
 
@@ -94,6 +95,7 @@ static void scripts_take_no_spare_job(void **state UNUSED)
 
 static void tool_cases_take_one(void **state UNUSED)
 {
+	tool_paths[TOOL_PERF] = "perf";
 	expect_rounds("ccccc", 5, "ccc|cc|");
 }
 
