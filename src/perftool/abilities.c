@@ -192,3 +192,17 @@ const struct need need_perf_skeletons = {
 	.implies = &need_btf,
 	.probe = probe_perf_skeletons,
 };
+
+static void probe_metrics(void)
+{
+	if (!text_words(ask("list --raw-dump metric", 0)).nr)
+		skip("perf lists no metric");
+}
+
+const struct need need_metrics = {
+	.name = "metrics",
+	.summary = "a perf with metrics for this CPU",
+	.remedy = "build perf with jevents",
+	.implies = &need_whole_proc,
+	.probe = probe_metrics,
+};

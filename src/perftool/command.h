@@ -60,6 +60,8 @@ extern const struct need need_whole_proc;
 extern const struct need need_perf_symbols;
 /* A perf with its own BPF programs, and the right to load them. */
 extern const struct need need_perf_skeletons;
+/* Without any, an old perf passes over -M in silence. */
+extern const struct need need_metrics;
 /* For a BPF program of perf's that picks tasks by pid. */
 extern const struct need need_host_pids;
 

@@ -52,9 +52,11 @@ struct option_row {
 	bool rerun; /* it defines cases or decides verdicts */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @type is no expression. */
 #define FIELD(type, name)                                      \
 	.field = _Generic(((struct options *)NULL)->name, type \
 			  : offsetof(struct options, name))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define FLAG(name) .kind = SETS_FLAG, FIELD(bool, name)
 #define VIEW(view) SETS_VIEW, .least = (view)
 #define ASKS(command) ASKS_FOR, .least = (command)
@@ -245,8 +247,8 @@ static bool take(struct options *options, const struct option_row *row,
 		options->jobs = 1;
 		break;
 	case NAMES_JUNIT:
-		options->report.junit = value ?: "test.xml";
-		options->report.junit_is_default = !value;
+		options->report.junit = *value ? value : "test.xml";
+		options->report.junit_is_default = !*value;
 		break;
 	case TAKES_TEXT:
 		*(const char **)field = value;
@@ -321,7 +323,7 @@ static bool take_key(struct options *options, int key, const char *word)
 		return complain("--%s needs a value", row->name);
 	if (row->rerun)
 		note_for_rerun(options, row->name, optarg);
-	return take(options, row, optarg);
+	return take(options, row, optarg ?: "");
 }
 
 static bool take_arguments(struct options *options, int argc, char *argv[])

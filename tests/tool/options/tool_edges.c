@@ -21,11 +21,11 @@ static void write_readers(void)
 		data_tracepoint(file, "lock:lock_release", LOCK, UNPRINTED);
 	int ms = 0;
 
-	for (const char *step = "rr-w-"; *step; step++) {
+	for (const char *step = "rr-w-"; *step; step++, ms++) {
 		if (*step == '-')
-			data_trace(give, TASK(ms++), "shared 0x1000");
+			data_trace(give, TASK(ms), "shared 0x1000");
 		else
-			data_trace(take, TASK(ms++), "%d shared 0x1000",
+			data_trace(take, TASK(ms), "%d shared 0x1000",
 				   *step == 'r' ? 2 : 0);
 	}
 	data_save(file, "readers");

@@ -193,13 +193,6 @@ PERF_NEED(pmu_events, &need_whole_proc, "a PMU that lists its events",
 		skip("perf lists no event of a PMU");
 }
 
-PERF_NEED(metrics, &need_whole_proc, "a perf with metrics for this CPU",
-	  "build perf with jevents")
-{
-	if (!listed("metrics").nr)
-		skip("perf lists no metric");
-}
-
 PERF_BUILD_NEED(perf_pfm, "libpfm4", "a perf with the events of libpfm");
 
 #define ON_CPUS(...) NEEDS(&need_whole_proc, &need_cpu_wide, ##__VA_ARGS__)

@@ -250,8 +250,7 @@ static void test_metric_groups(void)
 			     "Performance counter stats|(not|No) supported|"
 			     "Cannot resolve IDs|find PMU");
 	}
-	/* One that was built without jevents lists none. */
-	EXPECT(groups.nr || !perf_has_metric("insn_per_cycle"));
+	EXPECT_GT(groups.nr, 0);
 }
 
 struct member {
@@ -498,7 +497,7 @@ static const struct test_case cases[] = {
 	     .faults = "stat:ignore:--metric-only"),
 	CASE(9, metric_groups,
 	     "perf stat takes each metric group that is listed",
-	     NEEDS(&need_perf_tool, &need_cpu_wide),
+	     NEEDS(&need_metrics, &need_cpu_wide),
 	     .faults = "stat:unknown-group"),
 	CASE(10, cgroup, "perf stat ties each event to its cgroup",
 	     ON_CGROUPS(), .faults = "stat:csv-count", .features = "cgroup"),
@@ -510,8 +509,8 @@ static const struct test_case cases[] = {
 	     .features = "bpf cgroup"),
 	CASE(13, repeated_intervals, "perf stat prints intervals for every run",
 	     ON_TASK, .faults = "stat:csv-count"),
-	CASE(14, unknown_metric, "perf stat refuses an unknown metric", ON_TASK,
-	     .faults = "stat:known-metric"),
+	CASE(14, unknown_metric, "perf stat refuses an unknown metric",
+	     NEEDS(&need_metrics), .faults = "stat:known-metric"),
 	CASE(15, two_formats, "perf stat refuses CSV and JSON together",
 	     NEEDS(&need_perf_hide_zero), .faults = "stat:ignore:-j"),
 	CASE(16, zero_time, "perf stat shows a user or system time of 0",
