@@ -111,7 +111,7 @@ EFFECTS(records, write_edges(),
 	"-i far => =failed && ^pid 5000000 exceeds",
 	"$ report --stdio @",
 	"-i calls -D => Shift 1\n.*Multiplier 2\n.*Zero 3\n.*Cycles 4\n.*Mask 0x5$",
-	"-i calls --branch-history => ^100.00% .*0x0*2220",
+	"-i calls --branch-history => ^---0x2220.*\n0x1110$",
 	"-i overlong => =failed && parse.*sample|process.*type: 9")
 
 EFFECTS(no_guest, write_guests(),

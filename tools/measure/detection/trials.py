@@ -76,7 +76,8 @@ class Trials(TrialLog):
             return (run.outcome if name else None), name
         # A busy host can fail a case or silence a guest. So it must happen again with more time, though
         # perhaps only after the cases before it, and not with the mutant off.
-        for suspects in [[self.cases[name]]] * bool(name) + [cases] * bool(run.cleared or not name):
+        alone = [[self.cases[name]]] if name else []
+        for suspects in alone + [cases] * bool(run.cleared or not name):
             guest.start_trial([mutant.number])
             again = self.run(guest, suspects, PATIENCE)
             if again.outcome in (Outcome.DIED, Outcome.WARNED):
