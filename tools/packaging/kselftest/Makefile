@@ -22,6 +22,8 @@ include ../../../scripts/Makefile.arch
 
 TOOLS := $(abspath ../../..)
 BUILD := $(abspath $(OUTPUT))/build
+# "make kselftest" exports a relative srctree.
+TOOLS_MAKE = $(MAKE) -s O= srctree=$(abspath $(TOOLS)/..)
 
 # These ask the target's compiler, so USERCFLAGS and USERLDFLAGS can name a sysroot.
 cc-option = $(shell $(CC) -Werror $1 -E - </dev/null >/dev/null 2>&1 && echo $1)
@@ -94,7 +96,7 @@ $(BUILD)/libperf.a: $(LIBPERF_OBJS)
 $(BUILD)/libbpf/libbpf.a: $(wildcard $(TOOLS)/lib/bpf/*.[ch])
 	$(call msg,MAKE,,$@)
 	$(Q)mkdir -p $(@D)
-	$(Q)CFLAGS= $(MAKE) -s -C $(TOOLS)/lib/bpf O= OUTPUT=$(@D)/ DESTDIR=$(BUILD) prefix= \
+	+$(Q)CFLAGS= $(TOOLS_MAKE) -C $(TOOLS)/lib/bpf OUTPUT=$(@D)/ DESTDIR=$(BUILD) prefix= \
 		CC='$(CC)' CLANG_CROSS_FLAGS= EXTRA_CFLAGS='-w -O2 -fPIE $(USERCFLAGS)' $@ install_headers
 
 # BPF programs take clang, and a bpftool for the host.
@@ -119,7 +121,7 @@ ifneq ($(HAVE_BPF),)
 $(OWN_BPFTOOL):
 	$(call msg,MAKE,host,$@)
 	$(Q)mkdir -p $(BUILD)/bpftool
-	$(Q)CFLAGS= LDFLAGS= $(MAKE) -s -C $(TOOLS)/bpf/bpftool O= OUTPUT=$(BUILD)/bpftool/ ARCH= \
+	+$(Q)CFLAGS= LDFLAGS= $(TOOLS_MAKE) -C $(TOOLS)/bpf/bpftool OUTPUT=$(BUILD)/bpftool/ ARCH= \
 		CROSS_COMPILE= CC='$(HOSTCC)' EXTRA_CFLAGS=-w bootstrap
 $(BUILD)/include/%.skel.h: src/bpf/%.bpf.c $(wildcard src/bpf/*.h) | $(HEADERS) $(LIBS) $(OWN_BPFTOOL)
 	$(call msg,BPF,,$@)
