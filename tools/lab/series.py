@@ -167,10 +167,11 @@ def change_tree(step: Change, tree: Path, changed: Sources, author: str | None) 
 def deletions(tree: Path, files: Sources) -> Iterator[tuple[str, Sources]]:
     rows = re.findall(r"(?m)^(\S+\.sh): .*((?:\n\t.*)+)", files["src/run/plan/replaced.txt"])
     cases = {SCRIPTS + name: ", ".join(text.split()) for name, text in rows}
-    for names in pack(([[it]] for it in cases), {it: (tree / it).read_text("utf-8").count("\n") for it in cases}):
+    sizes = {it: (tree / it).read_text("utf-8").count("\n") for it in cases}
+    for part, names in enumerate(pack(([[it]] for it in cases), sizes), 1):
         short = [it.removeprefix(SCRIPTS) for it in names]
         yield "\n\n".join([
-            with_names("perf test: Remove scripts that cases replace", short),
+            f"perf test: Remove scripts that cases replace, part {part}",
             "Each check of these scripts has a case that runs perf. By gcov, the\n"
             "cases run each line of perf that the scripts check, on a machine with no\n"
             "PMU. A script's description still names a test, which runs its cases.",
