@@ -145,8 +145,11 @@ void warning_identify(struct kernel_warning *warning)
 
 	strbuf_release(out);
 	while ((line = strsep(&rest, "\n"))) {
-		if (!form && warning_form(line)) {
-			form = warning_form(line);
+		const struct warning_form *first = form ? NULL :
+							  warning_form(line);
+
+		if (first) {
+			form = first;
 			strbuf_addf(out, "%s:", form->kind);
 			add_title(out, form->title ?: line);
 		}

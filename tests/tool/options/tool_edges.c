@@ -11,7 +11,7 @@
 #define LOCK "__data_loc char[] name;void * lockdep_addr"
 #define TASK(ms) AT(DEAD(1), DEAD(1), 0, NS_AT(ms))
 
-/* A reader takes one lock twice, and then once more after both releases. */
+/* A reader takes one lock twice, and a writer comes after only one release. */
 static void write_readers(void)
 {
 	struct data_file *file = data_file_new();
